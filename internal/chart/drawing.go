@@ -140,7 +140,7 @@ func (s *sheet) imprint(colour color.NRGBA, im imprint) {
 	s.flush()
 	last := s.last()
 	if run := last.imprints; run != nil && last.colour == colour && run[0].size == im.size && run[0].turned == im.turned {
-		last.imprints = append(run, im)
+		last.imprints = append(last.imprints, im)
 		return
 	}
 	s.marks = append(s.marks, mark{colour: colour, imprints: []imprint{im}})

@@ -36,7 +36,7 @@ type glyph struct {
 	top         vg.Length
 }
 
-// glyph returns the font's empty box for a character that it lacks.
+// glyph returns an empty box for a character that the font lacks.
 func (f *face) glyph(char rune) *glyph {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -61,6 +61,9 @@ func (f *face) load(char rune) *glyph {
 	// Asking for one 64th of a pixel per unit keeps sfnt's 32-bit products small.
 	const em = fixed.Int26_6(shapeUnits)
 	index := embedded(f.font.GlyphIndex(&f.buffer, char))
+	if index == 0 { // the font's own stand-in is blank
+		index = embedded(f.font.GlyphIndex(&f.buffer, '□'))
+	}
 	advance := embedded(f.font.GlyphAdvance(&f.buffer, index, em, font.HintingNone))
 	segments := embedded(f.font.LoadGlyph(&f.buffer, index, em, nil))
 	ink := segments.Bounds()

@@ -68,7 +68,7 @@ func arrange(entries []legendEntry, perColumn int) legend {
 		for i := range column {
 			e := &column[i]
 			e.top = vg.Point{X: x, Y: -depth}
-			widest, depth = max(widest, e.text.width()), depth+e.text.height()+0.5
+			widest, depth = max(widest, e.text.width()), depth+e.text.height()+0.1*e.text.size
 		}
 		x += keyWidth + keyGap + widest
 		l.size = vg.Point{X: x + legendPadding, Y: max(l.size.Y, depth+legendPadding)}
@@ -107,9 +107,9 @@ func (p *panelLayout) placeLegend(mayStretch bool) {
 	inside = slices.DeleteFunc(inside, func(l legend) bool { return !fitsIn(p.Rectangle, l.size) })
 	corner, fixed := p.Legend.corner()
 	downwards := fixed && corner.y == 0
-	end := p.Panel.Y.Max
+	end := p.y.Max
 	if downwards {
-		end = p.Panel.Y.Min
+		end = p.y.Min
 	}
 	stretches := []float64{0}
 	if mayStretch && end == nil && len(p.Regions) == 0 && len(inside) > 0 {
@@ -124,7 +124,7 @@ func (p *panelLayout) placeLegend(mayStretch bool) {
 			p.y.hi = wide.hi
 		}
 		traces := p.traces(p.Series)
-		space := newFreeSpace(p.Rectangle, traces, p.placeNotice(traces)...)
+		space := newFreeSpace(&p.frame, traces, p.Regions, p.placeNotice(traces)...)
 		for _, l := range inside {
 			if at, found := space.find(l.size, p.Legend.cost()); found {
 				p.legend, p.legendAt = l, at
@@ -150,7 +150,7 @@ func (p *panelLayout) placeNotice(traces []trace) []vg.Rectangle {
 	}
 	p.notice.size *= min(1, (p.Size().Y-2*inset)/p.notice.height())
 	var found bool
-	p.noticeAt, found = newFreeSpace(p.Rectangle, traces).find(p.notice.extent(), func(at spot) float64 {
+	p.noticeAt, found = newFreeSpace(&p.frame, traces, p.Regions).find(p.notice.extent(), func(at spot) float64 {
 		return 2*math.Abs(at.x-0.5) + math.Abs(at.y-0.55)
 	})
 	if !found {

@@ -51,7 +51,7 @@ func (p *panelLayout) typeset() margins {
 
 	need := margins{left: max(p.yLabel.height()+labelGap+p.yTicksWidth()+tickGap, p.letter.width()+2), right: largestMarker}
 	for _, t := range labelled(p.xTicks) {
-		at, half := size.X*vg.Length(p.x.fraction(t.Value)), label(t.Label, roman, tickSize).width()/2
+		at, half := size.X*vg.Length(p.x.fraction(t.Value)), tickLabel(t).width()/2
 		need = margins{max(need.left, half-at), max(need.right, at+half-size.X)}
 	}
 	return need
@@ -60,7 +60,7 @@ func (p *panelLayout) typeset() margins {
 func (p *panelLayout) yTicksWidth() vg.Length {
 	var widest vg.Length
 	for _, t := range p.yTicks {
-		widest = max(widest, label(t.Label, roman, tickSize).width())
+		widest = max(widest, tickLabel(t).width())
 	}
 	return widest
 }
@@ -143,10 +143,10 @@ func (p *panelLayout) drawAxes(on *sheet) {
 
 	const middleOfDigits = (ascent - 0.33) * tickSize
 	for _, t := range p.xTicks {
-		label(t.Label, roman, tickSize).draw(on, black, vg.Point{X: p.tickX(t), Y: p.Min.Y - tickGap}, draw.XCenter)
+		tickLabel(t).draw(on, black, vg.Point{X: p.tickX(t), Y: p.Min.Y - tickGap}, draw.XCenter)
 	}
 	for _, t := range p.yTicks {
-		label(t.Label, roman, tickSize).draw(on, black, vg.Point{X: p.Min.X - tickGap, Y: p.tickY(t) + middleOfDigits}, draw.XRight)
+		tickLabel(t).draw(on, black, vg.Point{X: p.Min.X - tickGap, Y: p.tickY(t) + middleOfDigits}, draw.XRight)
 	}
 	p.xLabel.draw(on, black, vg.Point{X: p.Center().X, Y: p.Min.Y - xTicksHeight}, draw.XCenter)
 	p.yLabel.drawTurned(on, black, vg.Point{X: p.cellLeft, Y: p.Center().Y}, draw.XCenter, true)

@@ -41,14 +41,19 @@ func (d *Drawing) rasterise() *bitmap {
 			continue
 		}
 		if m.width > 0 {
-			b.addStroke(m)
+			b.stroke(m, in)
 		} else {
 			addOutline(b.page, m.path, b.toPixels)
+			b.paintPage(in)
 		}
-		b.page.Rasterize(raster.PainterFunc(func(spans []raster.Span, _ bool) { b.paint(spans, image.Point{}, in) }))
-		b.page.Clear()
 	}
 	return b
+}
+
+// paintPage paints the outlines added since the last call.
+func (b *bitmap) paintPage(in *ink) {
+	b.page.Rasterize(raster.PainterFunc(func(spans []raster.Span, _ bool) { b.paint(spans, image.Point{}, in) }))
+	b.page.Clear()
 }
 
 func (b *bitmap) toPixels(p vg.Point) fixed.Point26_6 {
@@ -103,13 +108,19 @@ func addOutline(r *raster.Rasterizer, path vg.Path, toPixels func(vg.Point) fixe
 	}
 }
 
-// addStroke adds a stroked polyline, cut into its dashes.
-func (b *bitmap) addStroke(m mark) {
+// stroke paints a polyline, cut into its dashes.
+func (b *bitmap) stroke(m mark, in *ink) {
+	const batch = 256 // entries of a path; the rasteriser is quadratic in a row's crossings
 	var (
 		path   raster.Path
 		pen    fixed.Point26_6
 		lifted bool
 	)
+	flush := func() {
+		b.page.AddStroke(path, b.toPixels(vg.Point{X: m.width}).X, raster.RoundCapper, raster.RoundJoiner)
+		b.paintPage(in)
+		path, lifted = path[:0], true
+	}
 	moveTo := func(p vg.Point) { pen, lifted = b.toPixels(p), true }
 	lineTo := func(p vg.Point) {
 		const shortest = 8 // 64ths of a pixel; the stroker cannot tell the direction of less
@@ -122,6 +133,9 @@ func (b *bitmap) addStroke(m mark) {
 		}
 		path.Add1(to)
 		pen, lifted = to, false
+		if len(path) >= batch {
+			flush()
+		}
 	}
 
 	var from vg.Point
@@ -151,5 +165,5 @@ func (b *bitmap) addStroke(m mark) {
 		}
 		from = c.Pos
 	}
-	b.page.AddStroke(path, b.toPixels(vg.Point{X: m.width}).X, raster.RoundCapper, raster.RoundJoiner)
+	flush()
 }

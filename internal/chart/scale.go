@@ -9,7 +9,10 @@ import (
 )
 
 // largest bounds magnitudes, so that no difference of two overflows.
-const largest = 1e300
+const (
+	largest    = 1e300
+	largestLog = 300
+)
 
 // A scale is an axis with its limits settled. Its coordinates are the data's,
 // or their decimal logarithms on a log axis.
@@ -24,7 +27,7 @@ func (a Axis) coordinate(v float64) float64 {
 	case math.IsInf(v, 0), a.Log && v <= 0:
 		return math.NaN()
 	case a.Log:
-		return min(max(math.Log10(v), -300), 300)
+		return min(max(math.Log10(v), -largestLog), largestLog)
 	}
 	return min(max(v, -largest), largest)
 }
@@ -93,13 +96,17 @@ func (p *Panel) scales() (scale, scale) {
 	}
 	for _, s := range p.Series {
 		for _, line := range s.Lines {
-			var previous Point
-			joined := false
+			previous, joined := Point{X: math.NaN()}, false
 			for _, pt := range line {
 				c, shown := add(pt)
 				if shown && joined {
 					x.addSegment(previous.X, c.X, c.Y-previous.Y)
 					y.addSegment(previous.Y, c.Y, c.X-previous.X)
+				}
+				for _, end := range []float64{window.lo, window.hi} {
+					if t := (end - previous.X) / (c.X - previous.X); 0 < t && t < 1 {
+						y.padded.add(previous.Y + t*(c.Y-previous.Y))
+					}
 				}
 				previous, joined = c, shown
 			}
@@ -226,13 +233,14 @@ func (e *extent) opened(r interval, loFixed, hiFixed bool) scale {
 	if r.hi-r.lo > max(1e-9*size, 1/largest) {
 		return scale{e.Axis, r.lo, r.hi}
 	}
-	by := size / 4
+	by, edge := size/4, largest
 	switch {
 	case e.Log:
-		by = 0.5
+		by, edge = 0.5, largestLog
 	case by < 1/largest || e.Integer && by < 1:
 		by = 1
 	}
+	r = interval{min(r.lo, edge-2*by), max(r.hi, 2*by-edge)} // there are no ticks beyond the edge
 	if !loFixed || hiFixed {
 		r.lo -= by
 	}

@@ -52,7 +52,7 @@ func drawLines(on *sheet, f *frame, traces []trace) {
 }
 
 // stripe is the length of one turn, where curves that coincide take turns on top.
-const stripe = 4
+const stripe = 3
 
 // uncoverLines redraws hidden curves in stripes over those that hide them.
 func uncoverLines(on *sheet, f *frame, traces []trace) {

@@ -7,21 +7,21 @@ import (
 )
 
 const (
-	cell  = 1.5 // the side of a square of a freeSpace
+	cell  = 1.0 // the side of a square of a freeSpace
 	inset = 4   // the least distance from the frame to a legend, which clears the ticks
 )
 
-// A freeSpace knows where in a frame there is no data. Regions do not count:
-// they often fill the frame, and a legend over a flat tint hides nothing.
+// A freeSpace knows where in a frame there is no data. Of regions only the
+// borders count: they often fill the frame, and a flat tint has nothing to hide.
 type freeSpace struct {
 	frame      vg.Rectangle
 	cols, rows int
 	taken      []int32 // with a border of zeros; a summed-area table once built
 }
 
-func newFreeSpace(frame vg.Rectangle, traces []trace, reserved ...vg.Rectangle) *freeSpace {
+func newFreeSpace(f *frame, traces []trace, regions []Region, reserved ...vg.Rectangle) *freeSpace {
 	const clearance = 1.5
-	s := &freeSpace{frame: frame, cols: int(frame.Size().X/cell) + 2, rows: int(frame.Size().Y/cell) + 2}
+	s := &freeSpace{frame: f.Rectangle, cols: int(f.Size().X/cell) + 2, rows: int(f.Size().Y/cell) + 2}
 	s.taken = make([]int32, s.cols*s.rows)
 	around := func(reach vg.Length, points []vg.Point) {
 		for _, p := range points {
@@ -46,6 +46,9 @@ func newFreeSpace(frame vg.Rectangle, traces []trace, reserved ...vg.Rectangle) 
 			s.take(grow(bounds(bar), clearance))
 		}
 	}
+	for _, r := range regions {
+		s.takeBorder(f.polygons(r))
+	}
 	for _, r := range reserved {
 		s.take(r)
 	}
@@ -69,6 +72,37 @@ func (s *freeSpace) take(r vg.Rectangle) {
 	for y := bottom; y <= top; y++ {
 		for x := left; x <= right; x++ {
 			s.taken[y*s.cols+x] = 1
+		}
+	}
+}
+
+// takeBorder takes the cells where the polygons' union begins or ends.
+func (s *freeSpace) takeBorder(polygons [][]vg.Point) {
+	winding := make([]int32, len(s.taken)) // at first, its change from the cell to the left
+	for _, polygon := range polygons {
+		for i, a := range polygon {
+			b := polygon[(i+1)%len(polygon)]
+			_, bottom, _, top := s.cells(bounds([]vg.Point{a, b}))
+			for row := bottom; row <= top; row++ {
+				y := s.frame.Min.Y + (vg.Length(row)-0.5)*cell
+				if (a.Y < y) == (b.Y < y) {
+					continue
+				}
+				crossing := between(a, b, (y-a.Y)/(b.Y-a.Y))
+				col, _, _, _ := s.cells(vg.Rectangle{Min: crossing, Max: crossing})
+				if a.Y > b.Y {
+					winding[row*s.cols+col]++
+				} else {
+					winding[row*s.cols+col]--
+				}
+			}
+		}
+	}
+	for i := s.cols; i < len(winding); i++ { // each row sums to 0, so the next starts afresh
+		winding[i] += winding[i-1]
+		inside := winding[i] != 0
+		if i%s.cols > 0 && (inside != (winding[i-1] != 0) || inside != (winding[i-s.cols] != 0)) {
+			s.taken[i] = 1
 		}
 	}
 }

@@ -2,9 +2,9 @@ package chart
 
 import (
 	"image/color"
-	"math"
 	"unicode"
 
+	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -107,9 +107,8 @@ type block struct {
 	size  vg.Length
 }
 
-// label typesets text without wrapping it.
-func label(text string, upright *face, size vg.Length) block {
-	return block{wrap(parseMarkup(text), upright, vg.Length(math.Inf(1))), size}
+func tickLabel(t plot.Tick) block {
+	return block{[]textLine{typesetLine(parseMarkup(t.Label), roman)}, tickSize}
 }
 
 // paragraph typesets text within a width. It shrinks, down to smallSize, if that saves a line.

@@ -45,7 +45,7 @@ func (s scale) legible(ticks []plot.Tick, length vg.Length, horizontal bool) boo
 	for _, t := range ticks {
 		room := vg.Length(1.4 * tickSize)
 		if horizontal {
-			room = label(t.Label, roman, tickSize).width() + 0.6*tickSize
+			room = tickLabel(t).width() + 0.6*tickSize
 		}
 		at := length * vg.Length(s.fraction(t.Value))
 		if at-room/2 < end {
@@ -148,7 +148,7 @@ func (s scale) logTicks(mantissas string, stride int) []plot.Tick {
 		lastDigit = 1
 	}
 	var ticks []plot.Tick
-	for exponent := max(int(math.Floor(s.lo)), -300); float64(exponent) <= min(s.hi+slack, 300); exponent++ {
+	for exponent := max(int(math.Floor(s.lo)), -largestLog); float64(exponent) <= min(s.hi+slack, largestLog); exponent++ {
 		if exponent%stride != 0 && stride > 5 || s.Integer && exponent < 0 && s.hi >= 0 {
 			continue
 		}

@@ -25,6 +25,14 @@ func (f *frame) nearest(p vg.Point) vg.Point {
 	return vg.Point{X: min(max(p.X, f.Min.X), f.Max.X), Y: min(max(p.Y, f.Min.Y), f.Max.Y)}
 }
 
+// confine repairs clipped points: gonum/plot overshoots on a segment that grazes the frame.
+func (f *frame) confine(points []vg.Point) []vg.Point {
+	for i, p := range points {
+		points[i] = f.nearest(p)
+	}
+	return points
+}
+
 // A trace is a series projected onto a frame and clipped to it.
 type trace struct {
 	*Series
@@ -67,7 +75,7 @@ func (f *frame) traceLine(t *trace, line []Point) {
 			t.lone = append(t.lone, run[0])
 		}
 		for _, visible := range f.ClipLinesXY(run) {
-			t.lines = append(t.lines, simplify(visible))
+			t.lines = append(t.lines, simplify(f.confine(visible)))
 		}
 		run = run[:0]
 	}
@@ -156,7 +164,7 @@ func (f *frame) polygons(r Region) [][]vg.Point {
 
 // appendClipped turns every polygon anticlockwise, so that shared edges cancel in one fill.
 func (f *frame) appendClipped(polygons [][]vg.Point, polygon []vg.Point) [][]vg.Point {
-	polygon = f.ClipPolygonXY(polygon)
+	polygon = f.confine(f.ClipPolygonXY(polygon))
 	area := signedArea(polygon)
 	if area == 0 {
 		return polygons
