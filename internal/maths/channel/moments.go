@@ -1,0 +1,162 @@
+package channel
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"linspec/internal/maths/quad"
+)
+
+// Moments holds E[Wᵏ p(y | G)] for k = 0, 1, 2, where G = mean + sd·W and W is
+// standard normal. For mean 0 and sd 1 these are μ₀, μ₁ and μ₂.
+type Moments struct{ M0, M1, M2 float64 }
+
+func (m *Moments) add(w, weight float64) {
+	m.M0 += weight
+	m.M1 += weight * w
+	m.M2 += weight * w * w
+}
+
+// Conditional returns E[W | y] and E[W² | y]. An impossible y says nothing, and gives 0 and 1.
+func (m Moments) Conditional() (first, second float64) {
+	if m.M0 == 0 {
+		return 0, 1
+	}
+	return m.M1 / m.M0, m.M2 / m.M0
+}
+
+// Moments returns μ₀, μ₁ and μ₂ at y.
+func (c *Channel) Moments(y float64) Moments {
+	c.known.Lock()
+	m, ok := c.known.moments[y]
+	c.known.Unlock()
+	if ok {
+		return m
+	}
+	m = c.Posterior(y, 0, 1)
+	c.known.Lock()
+	defer c.known.Unlock()
+	if len(c.known.moments) < maxKnown {
+		c.known.moments[y] = m
+	}
+	return m
+}
+
+// known remembers μₖ, because the tables of one channel share most of their nodes.
+type known struct {
+	sync.Mutex
+	moments map[float64]Moments
+}
+
+const maxKnown = 1 << 14
+
+// Posterior returns the moments at y when G is N(mean, sd²). Without noise, M0
+// is a probability if the link is flat at y, and a density elsewhere.
+func (c *Channel) Posterior(y, mean, sd float64) Moments {
+	if c.noise == nil {
+		return c.noiselessPosterior(y, mean, sd)
+	}
+	s := nodePool.Get().(*nodeSet)
+	defer nodePool.Put(s)
+	nearest := math.Inf(1)
+	for _, p := range c.panels {
+		low, high := p.Range()
+		nearest = min(nearest, max(c.noise.distance(low, y), -c.noise.distance(high, y), 0))
+	}
+	if nearest > underflow {
+		return Moments{}
+	}
+	// Far from the link's range the likelihood is small but steep, and ratios of moments still matter.
+	*s = nodeSet{c, y, mean, sd, math.Hypot(window, nearest), span / (1 + nearest/8), s.g[:0], s.weights[:0], s.logPrior[:0], s.f[:0]}
+	for _, p := range c.panels {
+		s.cover(p.Panel, c.noise.distance(p.Start, y), c.noise.distance(p.End, y))
+	}
+	s.f = slices.Grow(s.f, len(s.g))[:len(s.g)]
+	c.Link.Eval(s.f, s.g)
+	c.noise.weigh(s.f, s.logPrior, y)
+	var m Moments
+	perSD, peak := 1/sd, quad.Normal(0)/sd
+	for i, g := range s.g {
+		m.add((g-mean)*perSD, peak*s.weights[i]*s.f[i])
+	}
+	return m
+}
+
+// A nodeSet collects the quadrature nodes in g that matter for one y.
+type nodeSet struct {
+	channel                 *Channel
+	y, mean, sd             float64
+	window, span            float64
+	g, weights, logPrior, f []float64
+}
+
+var nodePool = sync.Pool{New: func() any { return new(nodeSet) }}
+
+const (
+	span      = 6  // widths of a Gaussian that one panel integrates to about 10⁻¹²
+	underflow = 37 // widths at which a Gaussian leaves float64
+)
+
+// cover adds nodes for a panel whose ends are at distances a and b from y. The
+// link is monotone on it, so the ends tell whether the likelihood reaches it.
+func (s *nodeSet) cover(p quad.Panel, a, b float64) {
+	if a > s.window && b > s.window || a < -s.window && b < -s.window || p.From > s.mean+Reach*s.sd || p.To < s.mean-Reach*s.sd {
+		return
+	}
+	if (math.Abs(b-a) > s.span || p.To-p.From > span*s.sd) && p.To-p.From > 1e-13 {
+		left, right := p.Halves()
+		middle := s.channel.noise.distance(s.channel.Link.At(left.To), s.y)
+		s.cover(left, a, middle)
+		s.cover(right, middle, b)
+		return
+	}
+	rate := -0.5 / (s.sd * s.sd)
+	for i := range quad.Order {
+		g, weight := p.Node(i)
+		s.g, s.weights, s.logPrior = append(s.g, g), append(s.weights, weight), append(s.logPrior, rate*(g-s.mean)*(g-s.mean))
+	}
+}
+
+// noiselessPosterior sums over the preimages of y. A flat piece at y has
+// positive probability, and so outweighs every single point.
+func (c *Channel) noiselessPosterior(y, mean, sd float64) Moments {
+	var m Moments
+	for _, p := range c.panels {
+		if p.Flat() && y == p.Start {
+			a, b := (p.From-mean)/sd, (p.To-mean)/sd
+			mass := normalMass(a, b)
+			m.M0 += mass
+			m.M1 += quad.Normal(a) - quad.Normal(b)
+			m.M2 += mass + a*quad.Normal(a) - b*quad.Normal(b)
+		}
+	}
+	if m.M0 > 0 {
+		return m
+	}
+	for _, p := range c.Pieces {
+		if low, high := p.Range(); low < y && y < high {
+			g := c.preimage(p, y)
+			w := (g - mean) / sd
+			m.add(w, quad.Normal(w)/(sd*c.steepness(p, g)))
+		}
+	}
+	return m
+}
+
+// normalMass returns P(a < W < b), from the nearer tail so that it does not cancel.
+func normalMass(a, b float64) float64 {
+	if a+b < 0 {
+		a, b = -b, -a
+	}
+	return (math.Erfc(a/math.Sqrt2) - math.Erfc(b/math.Sqrt2)) / 2
+}
+
+// steepness returns |f′(g)| by a central difference that stays within g's piece.
+func (c *Channel) steepness(p Piece, g float64) float64 {
+	step := min(1e-5, (g-p.From)/8, (p.To-g)/8)
+	if slope := math.Abs(c.Link.At(g+step)-c.Link.At(g-step)) / (2 * step); slope > 1e-100 {
+		return slope
+	}
+	return 1e-100
+}

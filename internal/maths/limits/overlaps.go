@@ -1,0 +1,59 @@
+package limits
+
+import "math"
+
+// Overlaps describes a linear and a spectral estimate, both of unit length.
+type Overlaps struct {
+	Linear   float64 // ρ_L, signed
+	Spectral float64 // ρ_s ≥ 0
+	Cosine   float64 // q
+}
+
+// BothFail reports whether neither estimate carries any of the signal.
+func (o Overlaps) BothFail() bool { return o.Linear == 0 && o.Spectral == 0 }
+
+// Weights returns the coefficients of the best linear combination. They regress
+// the signal on the estimates, so the combination points towards it even where
+// F(θ*) is negative, and its length is Best().
+func (o Overlaps) Weights() (linear, spectral float64) {
+	determinant := 1 - o.Cosine*o.Cosine
+	return (o.Linear - o.Spectral*o.Cosine) / determinant, (o.Spectral - o.Linear*o.Cosine) / determinant
+}
+
+// Best returns the overlap of the best linear combination, |F(θ*)| of (3.23).
+func (o Overlaps) Best() float64 {
+	linear, spectral := o.Weights()
+	return math.Sqrt(linear*o.Linear + spectral*o.Spectral)
+}
+
+// Amplitude returns s such that the best combination, scaled to noise of unit
+// variance, is s·X + N(0, 1). By Theorem 1 it is sufficient for X.
+func (o Overlaps) Amplitude() float64 {
+	best := o.Best()
+	return best / math.Sqrt(max(1-best*best, 1e-16))
+}
+
+// Theta returns θ* of (3.22): infinite below the threshold, and NaN where both estimators fail.
+func (o Overlaps) Theta() float64 {
+	linear, spectral := o.Weights()
+	if spectral == 0 {
+		return linear * math.Inf(1)
+	}
+	return linear / spectral
+}
+
+// Ratio returns p of (3.24).
+func (o Overlaps) Ratio() float64 {
+	if math.Abs(o.Linear) >= o.Spectral {
+		return o.Spectral / o.Linear
+	}
+	return o.Linear / o.Spectral
+}
+
+// Lead returns how far the spectral estimator is ahead of the linear one.
+func (o Overlaps) Lead() float64 { return o.Spectral - math.Abs(o.Linear) }
+
+// GainPercent returns how much a combination improves on the better estimate.
+func (o Overlaps) GainPercent(combined float64) float64 {
+	return 100 * (combined/max(math.Abs(o.Linear), o.Spectral) - 1)
+}

@@ -1,0 +1,129 @@
+// Package modeltest helps the tests of methods.
+package modeltest
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"strconv"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"linspec/internal/maths/arena"
+	"linspec/internal/maths/channel"
+	"linspec/internal/maths/formula"
+	"linspec/internal/maths/matrix"
+	"linspec/internal/maths/model"
+	"linspec/internal/maths/prior"
+)
+
+// GLM returns a point with the paper's preprocessors and a Gaussian prior.
+func GLM(link string, noiseVar, delta float64, d int) model.Spec {
+	return model.Spec{
+		Problem: model.GLM, Link: formula.Must(link, "x"), Noise: channel.Noise{Kind: channel.Gaussian, Variance: noiseVar},
+		Prior: Prior("gaussian", 0), Delta: delta, Linear: Preprocessor("y"), Spectral: Preprocessor("min(y, 3.5)"),
+		D: d, Engine: matrix.Lazy, Design: matrix.Gaussian,
+	}
+}
+
+// Preprocessor reads a formula or a rule.
+func Preprocessor(text string) model.Preprocessor {
+	if text == model.Optimal || text == model.Joint {
+		return model.Preprocessor{Rule: text}
+	}
+	return model.Preprocessor{Formula: formula.Must(text, "y")}
+}
+
+// Prior returns a named prior.
+func Prior(name string, p float64) *prior.Prior {
+	for _, family := range prior.Families {
+		if family.Name == name {
+			return Must(prior.New(family.Components(p)))
+		}
+	}
+	panic("no prior " + name)
+}
+
+// Must returns v, and panics on an error.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// Arena returns ample memory that lasts as long as the test.
+func Arena(tb testing.TB) *arena.Arena {
+	mem := Must(arena.New(tb.Context(), 4<<30))
+	tb.Cleanup(func() { _ = mem.Close() })
+	return mem
+}
+
+// Trials runs the first trials of a point, and returns their last outcomes.
+func Trials(tb testing.TB, simulator model.Simulator, s model.Spec, count int) []model.Outcome {
+	tb.Helper()
+	mem, seeds := Arena(tb), s.TrialSeeds()
+	outcomes := make([]model.Outcome, count)
+	for i := range outcomes {
+		err := mem.Run(func() {
+			steps := simulator.Run(mem, seeds.Trial(i))
+			outcomes[i] = steps[len(steps)-1]
+		})
+		if err != nil {
+			tb.Fatal(err)
+		}
+	}
+	return outcomes
+}
+
+// Sample summarises one quantity over trials.
+type Sample struct{ Mean, SD, Count float64 }
+
+// StdErr returns the standard error of the mean.
+func (s Sample) StdErr() float64 { return s.SD / math.Sqrt(s.Count) }
+
+// Summarise fails the test if any trial failed.
+func Summarise(tb testing.TB, outcomes []model.Outcome, q model.Quantity) Sample {
+	tb.Helper()
+	values := make([]float64, len(outcomes))
+	for i, o := range outcomes {
+		if values[i] = o.Values[q]; o.Status != model.OK || math.IsNaN(values[i]) {
+			tb.Fatalf("trial %d: status %v, value %v", i, o.Status, values[i])
+		}
+	}
+	mean, sd := stat.MeanStdDev(values, nil)
+	return Sample{mean, sd, float64(len(values))}
+}
+
+// Row is a line of a reference table.
+type Row map[string]string
+
+// Number returns a cell's value, or NaN if it is empty.
+func (r Row) Number(column string) float64 {
+	if r[column] == "" {
+		return math.NaN()
+	}
+	return Must(strconv.ParseFloat(r[column], 64))
+}
+
+// Reference reads a CSV file of reference values.
+func Reference(path string) []Row {
+	f := Must(os.Open(path))
+	defer f.Close()
+	lines := Must(csv.NewReader(f).ReadAll())
+	var rows []Row
+	for _, line := range lines[1:] {
+		row := Row{}
+		for i, column := range lines[0] {
+			row[column] = line[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// Close reports whether got is within tolerance of want, relative above 1.
+func Close(got, want, tolerance float64) bool {
+	return got == want || !math.IsInf(want, 0) && math.Abs(got-want) <= tolerance*max(1, math.Abs(want))
+}

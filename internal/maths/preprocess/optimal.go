@@ -1,0 +1,174 @@
+package preprocess
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"linspec/internal/maths/channel"
+	"linspec/internal/maths/interpolate"
+	"linspec/internal/maths/memo"
+	"linspec/internal/maths/quad"
+	"linspec/internal/maths/solve"
+)
+
+// Floor bounds T_s* below. Where μ₂/μ₀ nears 0 it falls without bound, which
+// no eigensolver could follow.
+const Floor = -100
+
+// nothing is the size below which an integral of squares is quadrature error.
+const nothing = 1e-15
+
+// Information is what a measurement says about G: the law of k = μ₁/μ₀ = E[G | Y]
+// and s = μ₂/μ₀ = E[G² | Y].
+type Information struct {
+	Weights, K, S []float64 // a quadrature rule
+	First         float64   // E k², the integral of (C.3)
+	Second        float64   // E (s − 1)², which is 1/δ* of (C.7)
+
+	channel   *channel.Channel
+	low, high float64 // the outputs beyond which functions are continued as constants
+	bulk      [2]float64
+}
+
+var informations memo.Table[*Information]
+
+func informationOf(c *channel.Channel, key string) (*Information, error) {
+	return informations.Get(key, func() (*Information, error) {
+		grid, _ := c.Outputs()
+		in := &Information{channel: c, low: grid[0], high: grid[len(grid)-1]}
+		table, err := c.Tabulate(channel.Probe{Count: 2, Eval: func(y []float64, dst [][quad.Order]float64) {
+			for i := range y {
+				k, s := in.at(y[i])
+				dst[0][i], dst[1][i] = 1+k*k, 1+(s-1)*(s-1)
+			}
+		}}, &derived{in: in})
+		if err != nil {
+			return nil, err
+		}
+		for i, y := range table.Y {
+			w := table.W0[i]
+			k, s := in.at(y)
+			in.Weights, in.K, in.S = append(in.Weights, w), append(in.K, k), append(in.S, s)
+			in.First += w * k * k
+			in.Second += w * (s - 1) * (s - 1)
+		}
+		in.bulk = bulkOf(table)
+		return in, nil
+	})
+}
+
+// bulkOf returns a range that holds all but 10⁻⁵ of Y on either side.
+func bulkOf(t *channel.Table) (bulk [2]float64) {
+	order := make([]int, len(t.Y))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(t.Y[i], t.Y[j]) })
+	below := 0.0
+	for _, i := range order {
+		if below < 1e-5 {
+			bulk[0] = t.Y[i]
+		}
+		if below < 1-1e-5 {
+			bulk[1] = t.Y[i]
+		}
+		below += t.W0[i]
+	}
+	return bulk
+}
+
+func (in *Information) at(y float64) (k, s float64) {
+	return in.channel.Moments(min(max(y, in.low), in.high)).Conditional()
+}
+
+// DeltaStar returns δ* of (C.7), below which no spectral estimator works.
+func (in *Information) DeltaStar() float64 {
+	if in.Second < nothing {
+		return math.Inf(1)
+	}
+	return 1 / in.Second
+}
+
+// h is the function (C.12), at t = 1/inverse.
+func (in *Information) h(inverse float64) float64 {
+	sum := 0.0
+	for i, s := range in.S {
+		sum += in.Weights[i] * (s - 1) * (s - 1) / (1 + s*inverse)
+	}
+	return sum
+}
+
+// Criterion returns δ·h(γ_δ) of Lemma C.1. The optimal spectral estimator beats
+// the optimal linear one exactly where it exceeds 1.
+func (in *Information) Criterion(delta float64) float64 {
+	if in.Second < nothing {
+		return 0
+	}
+	return delta * in.h(delta*in.First)
+}
+
+// optimalLinear returns T_L* of (C.4), or nil if it vanishes.
+func (in *Information) optimalLinear() channel.Function {
+	if in.First < nothing {
+		return nil
+	}
+	return &derived{in: in, of: func(k, _ float64) float64 { return k }, floor: math.Inf(-1)}
+}
+
+// optimalSpectral returns T_s* of (C.10), or nil if it vanishes. If Y can reveal
+// a G as large as the quadrature reaches, s is unbounded and the supremum is 1.
+func (in *Information) optimalSpectral() (f channel.Function, leastTau float64) {
+	if in.Second < nothing {
+		return nil, 0
+	}
+	if slices.Max(in.S) > channel.Reach*channel.Reach/2 {
+		leastTau = 1
+	}
+	return &derived{in: in, of: func(_, s float64) float64 { return 1 - 1/s }, floor: Floor}, leastTau
+}
+
+// derived is a preprocessor max(of(k, s), floor).
+type derived struct {
+	in    *Information
+	of    func(k, s float64) float64
+	floor float64
+	kinks *derived // another function whose floor puts kinks into this one
+}
+
+func (f *derived) at(y float64) float64 { return max(f.of(f.in.at(y)), f.floor) }
+
+func (f *derived) Eval(dst []float64, y ...[]float64) {
+	for i := range dst {
+		dst[i] = f.at(y[0][i])
+	}
+}
+
+// Breaks returns where the floor sets in and, without noise, where y gains or loses a preimage.
+func (f *derived) Breaks(grid []float64) ([]float64, error) {
+	if f.kinks != nil {
+		return f.kinks.Breaks(grid)
+	}
+	var breaks []float64
+	if f.in.channel.Noiseless() {
+		breaks = f.in.channel.Extremes()
+	}
+	if f.of != nil && !math.IsInf(f.floor, -1) {
+		clearance := func(y float64) float64 { return max(f.of(f.in.at(y)), 2*f.floor) - f.floor }
+		before := clearance(grid[0])
+		for i, y := range grid[1:] {
+			now := clearance(y)
+			if (now > 0) != (before > 0) {
+				breaks = append(breaks, solve.Root(clearance, grid[i], y, 1e-12*(y-grid[i])))
+			}
+			before = now
+		}
+	}
+	slices.Sort(breaks)
+	return breaks, nil
+}
+
+func (f *derived) tabulated() *interpolate.Table {
+	_, discrete := f.in.channel.Outputs()
+	return interpolate.New(f.at, f.in.bulk[0], f.in.bulk[1], f.in.channel.Atoms(), discrete)
+}

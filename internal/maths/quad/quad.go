@@ -1,0 +1,180 @@
+// Package quad builds quadrature rules that adapt to their integrands.
+package quad
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	gonum "gonum.org/v1/gonum/integrate/quad"
+)
+
+// Order is the number of Gauss–Legendre nodes in a panel.
+const Order = 16
+
+const (
+	// tolerance bounds a panel's two highest Legendre coefficients, relative to
+	// the whole integral. That is the error near a singularity; where the
+	// integrand is smooth, the error is about its square.
+	tolerance = 1e-8
+	maxPanels = 1 << 16
+	maxDepth  = 60
+)
+
+// ErrUnresolved reports an integral that is infinite, or too rough to compute.
+var ErrUnresolved = errors.New("the integral does not converge")
+
+// The rule on [−1, 1], and the weights that extract the two highest coefficients.
+var nodes, weights, highest = func() (x, w [Order]float64, top [2][Order]float64) {
+	gonum.Legendre{}.FixedLocations(x[:], w[:], -1, 1)
+	if x[0] > x[1] {
+		slices.Reverse(x[:])
+	}
+	for i, t := range x {
+		previous, p := 1.0, t
+		for k := 1.0; k < Order-1; k++ {
+			previous, p = p, ((2*k+1)*t*p-k*previous)/(k+1)
+		}
+		top[0][i], top[1][i] = Order*w[i]*previous, Order*w[i]*p
+	}
+	return x, w, top
+}()
+
+// Panel is an interval of integration.
+type Panel struct{ From, To float64 }
+
+// Node returns the place and weight of the panel's i-th node.
+func (p Panel) Node(i int) (x, weight float64) {
+	half := (p.To - p.From) / 2
+	return p.From + half*(1+nodes[i]), half * weights[i]
+}
+
+// Halves splits the panel in the middle.
+func (p Panel) Halves() (left, right Panel) {
+	middle := p.From + (p.To-p.From)/2
+	return Panel{p.From, middle}, Panel{middle, p.To}
+}
+
+// Between returns the panels between the distinct edges, which it sorts.
+func Between(edges []float64) []Panel {
+	slices.Sort(edges)
+	var panels []Panel
+	for i := 1; i < len(edges); i++ {
+		if edges[i] > edges[i-1] {
+			panels = append(panels, Panel{edges[i-1], edges[i]})
+		}
+	}
+	return panels
+}
+
+// Thin sorts the edges and drops those within spacing of the one before, but keeps the last.
+func Thin(edges []float64, spacing float64) []float64 {
+	slices.Sort(edges)
+	kept := edges[:1]
+	for i, e := range edges[1:] {
+		if e-kept[len(kept)-1] >= spacing || i == len(edges)-2 {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}
+
+// Integrand writes its k-th component at x[i] to values[k][i].
+type Integrand func(x []float64, values [][Order]float64)
+
+// Sample is a panel with the integrand's components at its nodes.
+type Sample struct {
+	Panel
+	Values [][Order]float64
+}
+
+// Rule is a set of panels, in order, on which an integrand is resolved.
+type Rule []Sample
+
+// Sum returns the integral of component k.
+func (r Rule) Sum(k int) float64 {
+	sum := 0.0
+	for _, s := range r {
+		sum += (s.To - s.From) / 2 * dot(&weights, &s.Values[k])
+	}
+	return sum
+}
+
+// Adapt bisects the panels until each of the integrand's components is
+// resolved. A jump must lie on an edge: between the last node and the edge of
+// a panel it would go unseen.
+func Adapt(panels []Panel, components int, f Integrand) (Rule, error) {
+	var rule Rule
+	settled, x := make([]float64, components), make([]float64, Order)
+	for depth := 0; len(panels) > 0; depth++ {
+		if depth > maxDepth || len(rule)+len(panels) > maxPanels {
+			return nil, ErrUnresolved
+		}
+		level, scale := make([]Sample, len(panels)), slices.Clone(settled)
+		for j, p := range panels {
+			for i := range x {
+				x[i], _ = p.Node(i)
+			}
+			level[j] = Sample{p, make([][Order]float64, components)}
+			f(x, level[j].Values)
+			level[j].addMagnitudes(scale)
+		}
+		if slices.ContainsFunc(scale, func(s float64) bool { return !(s <= math.MaxFloat64) }) {
+			return nil, ErrUnresolved
+		}
+		panels = nil
+		for _, s := range level {
+			if s.resolved(scale) {
+				s.addMagnitudes(settled)
+				rule = append(rule, s)
+				continue
+			}
+			left, right := s.Halves()
+			if left.From == left.To || right.From == right.To {
+				return nil, ErrUnresolved
+			}
+			panels = append(panels, left, right)
+		}
+	}
+	slices.SortFunc(rule, func(a, b Sample) int { return int(math.Copysign(1, a.From-b.From)) })
+	return rule, nil
+}
+
+// Integrate returns the integral of a scalar function over the panels.
+func Integrate(panels []Panel, f func(float64) float64) (float64, error) {
+	rule, err := Adapt(panels, 1, func(x []float64, values [][Order]float64) {
+		for i := range x {
+			values[0][i] = f(x[i])
+		}
+	})
+	return rule.Sum(0), err
+}
+
+func (s Sample) addMagnitudes(totals []float64) {
+	for k := range s.Values {
+		for i, v := range &s.Values[k] {
+			totals[k] += (s.To - s.From) / 2 * weights[i] * math.Abs(v)
+		}
+	}
+}
+
+func (s Sample) resolved(scale []float64) bool {
+	for k := range s.Values {
+		tail := math.Abs(dot(&highest[0], &s.Values[k])) + math.Abs(dot(&highest[1], &s.Values[k]))
+		if (s.To-s.From)/Order*tail > tolerance*scale[k] {
+			return false
+		}
+	}
+	return true
+}
+
+func dot(a, b *[Order]float64) float64 {
+	sum := 0.0
+	for i := range a {
+		sum += a[i] * b[i]
+	}
+	return sum
+}
+
+// Normal returns the standard normal density.
+func Normal(x float64) float64 { return math.Exp(-x*x/2) / (math.Sqrt2 * math.SqrtPi) }

@@ -1,0 +1,156 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+const sliceHeaderBytes = 24
+
+// eachBlock emits loops that take the rows several at a time, then singly. The
+// body gets each row's address, and the index of the first.
+func (s isa) eachBlock(body func(label string, rows []reg.Register, first reg.Register)) {
+	headers, left, offset := argument("rows"), argument("count"), argument("offset")
+	first := build.GP64()
+	build.XORQ(first, first)
+	for size := 4 / s.parts; size >= 1; size /= 2 {
+		label := fmt.Sprint("block", size)
+		build.Label(label)
+		build.CMPQ(left, operand.U8(size))
+		build.JLT(operand.LabelRef(label + "done"))
+		rows := make([]reg.Register, size)
+		for j := range rows {
+			rows[j] = build.GP64()
+			build.MOVQ(operand.Mem{Base: headers, Disp: j * sliceHeaderBytes}, rows[j])
+			build.ADDQ(offset, rows[j])
+		}
+		body(label+"loop", rows, first)
+		build.ADDQ(operand.U8(size*sliceHeaderBytes), headers)
+		build.ADDQ(operand.U8(size), first)
+		build.SUBQ(operand.U8(size), left)
+		build.JMP(operand.LabelRef(label))
+		build.Label(label + "done")
+	}
+}
+
+var (
+	vectorNames = []string{"a", "b"}
+	scalarNames = []string{"forA", "forB"}
+)
+
+func (s isa) beginRows(name string, vectors int) (vs []reg.Register, size reg.Register) {
+	begin(fmt.Sprint(name, vectors, s.name),
+		"func(a, b *float32, forA, forB *float64, rows *[]float32, count, offset, size int)")
+	for _, name := range vectorNames[:vectors] {
+		vs = append(vs, argument(name))
+	}
+	return vs, argument("size")
+}
+
+func scalarAt(base, first reg.Register, j int) operand.Mem {
+	return operand.Mem{Base: base, Index: first, Scale: 8, Disp: 8 * j}
+}
+
+func (s isa) addRows(vectors int) {
+	vs, size := s.beginRows("addRows", vectors)
+	s.eachBlock(func(label string, rows []reg.Register, first reg.Register) {
+		coefficients := make([][]reg.VecVirtual, vectors)
+		for v := range vs {
+			base := argument(scalarNames[v])
+			for j := range rows {
+				narrow, c := build.XMM(), s.register()
+				build.VMOVSD(scalarAt(base, first, j), narrow)
+				build.VCVTSD2SS(narrow, narrow, narrow)
+				build.VBROADCASTSS(narrow, c)
+				coefficients[v] = append(coefficients[v], c)
+			}
+		}
+		eachVector(label, size, vectorBytes, func(at reg.Register) {
+			for part := range s.parts {
+				var sums []reg.VecVirtual
+				for _, v := range vs {
+					sums = append(sums, s.load(s.part(v, at, part)))
+				}
+				for j, row := range rows {
+					x := s.load(s.part(row, at, part))
+					for v, sum := range sums {
+						build.VFMADD231PS(x, coefficients[v][j], sum)
+					}
+				}
+				for v, sum := range sums {
+					build.VMOVUPS(sum, s.part(vs[v], at, part))
+				}
+			}
+		})
+	})
+	end()
+}
+
+func (s isa) dotRows(vectors int) {
+	vs, size := s.beginRows("dotRows", vectors)
+	s.eachBlock(func(label string, rows []reg.Register, first reg.Register) {
+		sums := make([]reg.VecVirtual, vectors*len(rows)*s.parts)
+		for i := range sums {
+			sums[i] = s.register()
+			build.VXORPS(sums[i], sums[i], sums[i])
+		}
+		sum := func(v, j int) []reg.VecVirtual { return sums[(v*len(rows)+j)*s.parts:][:s.parts] }
+		eachVector(label, size, vectorBytes, func(at reg.Register) {
+			for part := range s.parts {
+				var xs []reg.VecVirtual
+				for _, v := range vs {
+					xs = append(xs, s.load(s.part(v, at, part)))
+				}
+				for j, row := range rows {
+					y := s.load(s.part(row, at, part))
+					for v, x := range xs {
+						build.VFMADD231PS(x, y, sum(v, j)[part])
+					}
+				}
+			}
+		})
+		for v := range vs {
+			base := argument(scalarNames[v])
+			for j := range rows {
+				s.accumulate(sum(v, j), scalarAt(base, first, j))
+			}
+		}
+	})
+	end()
+}
+
+// accumulate adds the 16 lanes of a vector to the float64 at total.
+func (s isa) accumulate(parts []reg.VecVirtual, total operand.Mem) {
+	half, x := build.YMM(), build.XMM()
+	if s.wide() {
+		build.VEXTRACTF64X4(operand.U8(1), parts[0], half)
+		build.VADDPS(parts[0].AsY(), half, half)
+	} else {
+		build.VADDPS(parts[0], parts[1], half)
+	}
+	build.VEXTRACTF128(operand.U8(1), half, x)
+	build.VADDPS(half.AsX(), x, x)
+	build.VMOVHLPS(x, x, half.AsX())
+	build.VADDPS(half.AsX(), x, x)
+	build.VMOVSHDUP(x, half.AsX())
+	build.VADDSS(half.AsX(), x, x)
+	build.VCVTSS2SD(x, x, x)
+	build.VADDSD(total, x, x)
+	build.VMOVSD(x, total)
+}
+
+func (s isa) multiply() {
+	begin("multiply"+s.name, "func(dst, a, b *float32, size int)")
+	dst, a, b := argument("dst"), argument("a"), argument("b")
+	eachVector("loop", argument("size"), vectorBytes, func(at reg.Register) {
+		for part := range s.parts {
+			x := s.load(s.part(a, at, part))
+			build.VMULPS(s.part(b, at, part), x, x)
+			build.VMOVUPS(x, s.part(dst, at, part))
+		}
+	})
+	end()
+}

@@ -1,0 +1,13 @@
+//go:build !amd64
+
+package simd
+
+const noVectorPath = "simd: no vector path on this architecture"
+
+func widestPath() path { return portable }
+
+func (rowOperation) vectorised(_, _ operand, _ [][]float32, _, _, _ int) { panic(noVectorPath) }
+
+func multiplyVectorised(_, _, _ []float32) { panic(noVectorPath) }
+
+func normalsVectorised([]float32, *Generator) { panic(noVectorPath) }

@@ -1,0 +1,159 @@
+// Package simd holds the float32 kernels that trials spend their time in.
+//
+// The widest path that the CPU has is chosen at start-up. AVX2 and AVX-512 give
+// the same bits. The portable path draws the same normals, and its sums differ
+// by rounding only.
+package simd
+
+import "math"
+
+//go:generate go run ./asmgen -out kernels_amd64.s -stubs kernels_amd64.go -pkg simd
+
+const (
+	// Lanes is the width of a vector. Lengths that are multiples of it run fastest.
+	Lanes = 16
+	// Block is the number of normals that one step of a Generator yields.
+	Block = 2 * Lanes
+	// Tile is a length at which several vectors fit the first-level cache
+	// together. It also bounds float32 sums, which continue in float64.
+	Tile = 1024
+)
+
+type path int
+
+const (
+	portable path = iota
+	avx2
+	avx512
+)
+
+var active = widestPath()
+
+// Path names the instruction set in use.
+func Path() string { return [...]string{"portable", "AVX2", "AVX-512"}[active] }
+
+// Padded rounds n up to a whole number of blocks.
+func Padded(n int) int { return (n + Block - 1) / Block * Block }
+
+// An operand is a vector with one scalar for each row of a matrix.
+type operand struct {
+	vector  []float32
+	scalars []float64
+}
+
+type rowOperation int
+
+const (
+	add rowOperation = iota
+	dot
+)
+
+// AddRows adds Σⱼ c[j]·rows[j][from:] to dst.
+func AddRows(dst []float32, c []float64, rows [][]float32, from int) {
+	add.apply(operand{dst, c}, operand{}, rows, from)
+}
+
+// AddRows2 is AddRows for two destinations of one length, reading the rows once.
+func AddRows2(a, b []float32, forA, forB []float64, rows [][]float32, from int) {
+	add.apply(operand{a, forA}, operand{b, forB}, rows, from)
+}
+
+// DotRows adds v·rows[j][from:] to each sums[j].
+func DotRows(sums []float64, v []float32, rows [][]float32, from int) {
+	dot.apply(operand{v, sums}, operand{}, rows, from)
+}
+
+// DotRows2 is DotRows for two vectors of one length, reading the rows once.
+func DotRows2(forA, forB []float64, a, b []float32, rows [][]float32, from int) {
+	dot.apply(operand{a, forA}, operand{b, forB}, rows, from)
+}
+
+// apply checks the bounds that the assembly relies on, and cuts the work into tiles.
+func (op rowOperation) apply(a, b operand, rows [][]float32, from int) {
+	n := len(a.vector)
+	if n == 0 || len(rows) == 0 {
+		return
+	}
+	for _, row := range rows {
+		_ = row[from+n-1]
+	}
+	_ = a.scalars[len(rows)-1]
+	if b.vector != nil {
+		_, _ = b.vector[n-1], b.scalars[len(rows)-1]
+	}
+	for start := 0; start < n; {
+		size := min(n-start, Tile)
+		if whole := size / Lanes * Lanes; whole > 0 && active != portable {
+			size = whole
+			op.vectorised(a, b, rows, from, start, size)
+		} else {
+			op.portable(a, rows, from, start, size)
+			if b.vector != nil {
+				op.portable(b, rows, from, start, size)
+			}
+		}
+		start += size
+	}
+}
+
+func (op rowOperation) portable(a operand, rows [][]float32, from, start, size int) {
+	v := a.vector[start:][:size]
+	for j, row := range rows {
+		row = row[from+start:][:size]
+		if op == add {
+			c := float32(a.scalars[j])
+			for i, x := range row {
+				v[i] += c * x
+			}
+			continue
+		}
+		var even, odd float64
+		for i := 1; i < size; i += 2 {
+			even += float64(v[i-1] * row[i-1])
+			odd += float64(v[i] * row[i])
+		}
+		if size%2 == 1 {
+			even += float64(v[size-1] * row[size-1])
+		}
+		a.scalars[j] += even + odd
+	}
+}
+
+// Multiply sets dst to the elementwise product of a and b.
+func Multiply(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	done := 0
+	if len(dst) >= Lanes && active != portable {
+		done = len(dst) / Lanes * Lanes
+		multiplyVectorised(dst[:done], a, b)
+	}
+	for i := done; i < len(dst); i++ {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// Dot returns a·b. The shorter vector counts as continued with zeros.
+func Dot(a, b []float32) float64 {
+	var sum [1]float64
+	DotRows(sum[:], a[:min(len(a), len(b))], [][]float32{b}, 0)
+	return sum[0]
+}
+
+// Norm returns the Euclidean length of v.
+func Norm(v []float32) float64 { return math.Sqrt(Dot(v, v)) }
+
+// AddScaled adds c·v to the first len(v) entries of dst.
+func AddScaled(dst []float32, c float64, v []float32) {
+	AddRows(dst[:len(v)], []float64{c}, [][]float32{v}, 0)
+}
+
+// Scale multiplies v by c.
+func Scale(v []float32, c float64) {
+	var factors [4 * Block]float32
+	for i := range factors {
+		factors[i] = float32(c)
+	}
+	for ; len(v) > 0; v = v[min(len(v), len(factors)):] {
+		Multiply(v[:min(len(v), len(factors))], v, factors[:])
+	}
+}
