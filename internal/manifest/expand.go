@@ -1,0 +1,202 @@
+package manifest
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"linspec/internal/maths/model"
+	"linspec/internal/schema"
+	"linspec/internal/suggest"
+)
+
+// maxSeries bounds the lines of a panel.
+const maxSeries = 2000
+
+// expandPanel multiplies a panel's series by their quantities and by every swept parameter but x.
+func (r *reader) expandPanel(p *Panel, params, overrides scope) {
+	if len(p.written) == 0 {
+		p.written = []*seriesEntry{{markers: true, source: p.source}}
+	}
+	for index, entry := range p.written {
+		all := params.under(p.params, entry.params, overrides)
+		var along sweep
+		ok := true
+		if p.Kind == Curve || p.Kind == Map {
+			along, ok = r.axis(p, all)
+		}
+		names := r.subjects(p, cmp.Or(entry.y, p.y))
+		if !r.admit(all, entry.source) || !ok {
+			continue
+		}
+		across := slices.DeleteFunc(slices.Clone(all), func(s sweep) bool { return p.X != nil && s.Name == p.X.Name })
+		seen := map[string]bool{}
+		across.grid(nil, func(settings schema.Settings) bool {
+			template := Series{Name: entry.label, Entry: index, Colour: entry.colour, Markers: p.Markers && entry.markers}
+			if !r.fill(&template, settings, along, entry.source) {
+				return false
+			}
+			// A swept parameter that does not apply to this series would repeat it.
+			if first := template.Grid[0]; !seen[first.Settings.ID()] {
+				seen[first.Settings.ID()] = true
+				template.Swept = slices.DeleteFunc(settings, func(s schema.Setting) bool {
+					_, applies := first.Settings.Get(s.Name)
+					return !applies || len(across[across.find(s.Name)].values) == 1
+				})
+				return r.addSeries(p, template, names, cmp.Or(entry.y, p.y, entry.source))
+			}
+			return true
+		})
+	}
+	p.XAxis.Log, p.YAxis.Log = p.xScale == logarithmic, p.yScale == logarithmic
+}
+
+// axis settles the panel's x, and returns its sweep in increasing order.
+func (r *reader) axis(p *Panel, all scope) (along sweep, ok bool) {
+	if p.X == nil && p.x == nil {
+		p.X = defaultAxis(all)
+	} else if p.X == nil {
+		p.X = r.axisParameter(p.x, "x")
+	}
+	if p.X == nil {
+		return along, false
+	}
+	if p.Kind == Map && p.Y == nil {
+		if p.y == nil {
+			r.failf(p.source, "y", "a map needs a parameter for its vertical axis")
+		} else if p.Y = r.axisParameter(p.y, "y"); p.Y != nil && (all.find(p.Y.Name) < 0 || p.Y.Name == p.X.Name) {
+			r.failf(p.y, "y", "a map needs a second parameter, with a list or a range")
+		} else if p.Y != nil && p.yScale == "" && all[all.find(p.Y.Name)].log {
+			p.yScale = logarithmic
+		}
+	}
+	i := all.find(p.X.Name)
+	if i < 0 {
+		r.failf(cmp.Or(p.x, p.source), p.X.Name, "missing; the horizontal axis needs its values, as in %[1]s = {from = 1, to = 10, count = 10}", p.X.Name)
+		return along, false
+	}
+	along = all[i]
+	along.values = slices.SortedFunc(slices.Values(along.values), func(a, b schema.Value) int { return cmp.Compare(a.Number, b.Number) })
+	if p.xScale == "" && along.log {
+		p.xScale = logarithmic
+	}
+	return along, p.Kind != Map || p.Y != nil
+}
+
+func (r *reader) axisParameter(n *node, key string) *schema.Parameter {
+	p, err := schema.Lookup(r.text(n, key))
+	switch {
+	case err != nil:
+		r.fail(n, key, err)
+	case p.Range == nil || p == schema.Trials:
+		r.failf(n, key, "%s cannot be an axis; choose a numeric parameter, and give %[1]s as a list to get a series for each value", p.Name)
+	default:
+		return p
+	}
+	return nil
+}
+
+// defaultAxis is the numeric parameter with the most values, or else the problem's main one.
+func defaultAxis(all scope) *schema.Parameter {
+	best, _ := schema.Lookup("delta")
+	if i := all.find("snr"); i >= 0 && all.find(best.Name) < 0 {
+		best = all[i].Parameter
+	}
+	most := 1
+	for _, s := range all {
+		if s.Range != nil && s.Parameter != schema.Trials && (len(s.values) > most || s.Parameter == best && len(s.values) == most) {
+			best, most = s.Parameter, len(s.values)
+		}
+	}
+	return best
+}
+
+// subjects returns the valid names in y. With no y it returns nil, which stands for the default.
+func (r *reader) subjects(p *Panel, y *node) []string {
+	if p.Kind == Map {
+		return []string{schema.Lead.Name}
+	}
+	if y == nil {
+		return nil
+	}
+	known, what := Subjects[p.Kind], "subject of a "+string(p.Kind)+" panel"
+	if p.Kind == Curve {
+		known, what = schema.Names(schema.Quantities), "quantity"
+	}
+	if len(list(y)) == 0 {
+		r.failf(y, "y", "the list is empty")
+	}
+	names := []string{}
+	for _, element := range list(y) {
+		if name := r.text(element, "y"); !slices.Contains(known, name) {
+			r.fail(element, "y", suggest.Unknown(what, name, known))
+		} else if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// fill resolves the points of a series.
+func (r *reader) fill(s *Series, settings schema.Settings, along sweep, at *node) bool {
+	if along.Parameter == nil {
+		s.Grid = []*schema.Point{r.resolve(settings, at)}
+		return s.Grid[0] != nil
+	}
+	for _, x := range along.values {
+		point := r.resolve(settings.With(along.Parameter, x), at)
+		if point == nil {
+			return false
+		}
+		s.Grid, s.Xs = append(s.Grid, point), append(s.Xs, x.Number)
+	}
+	if _, applies := s.Grid[0].Settings.Get(along.Name); !applies {
+		s.Markers = false // a level line, for reference
+	}
+	return true
+}
+
+func (r *reader) addSeries(p *Panel, template Series, names []string, at *node) bool {
+	first, before := template.Grid[0], len(r.mistakes)
+	if names == nil {
+		names = defaultSubjects(p.Kind, first)
+	}
+	for _, name := range names {
+		s := template
+		if s.Subject = name; p.X != nil {
+			s.Quantity, _ = schema.LookupQuantity(name)
+			s.Markers = s.Markers && measurable(s.Quantity, first.Method)
+			if !s.Quantity.In(first.Method.Predicted) && !measurable(s.Quantity, first.Method) {
+				offered := schema.Names(schema.QuantitiesIn(first.Method.Predicted, first.Method.Measured, first.Method.Optional))
+				r.failf(at, "y", "method %q has no %s; choose from %s", first.Method.Name, name, strings.Join(offered, ", "))
+			}
+		} else if _, has := first.Settings.Get(name); p.Kind == Function && !has {
+			r.failf(at, "y", "method %q of problem %q has no %s", first.Method.Name, first.Spec.Problem, name)
+		} else if p.Kind != Function && !slices.Contains(first.Method.Measured, model.RhoL) {
+			r.failf(at, "kind", `a %s panel shows the estimates of method = "combine"`, p.Kind)
+		}
+		for _, i := range s.Simulated() {
+			if err := s.Grid[i].CanSimulate(); err != nil && p.Kind != Function {
+				r.mistakes = append(r.mistakes, err)
+				break
+			}
+		}
+		p.Series = append(p.Series, &s)
+	}
+	if len(p.Series) > maxSeries {
+		r.failf(p.source, "panel", "its lists multiply to over the limit of %d series", maxSeries)
+	}
+	return len(r.mistakes) == before
+}
+
+func defaultSubjects(kind Kind, p *schema.Point) []string {
+	switch {
+	case kind != Curve:
+		return Subjects[kind][:1]
+	case !slices.Contains(p.Method.Predicted, model.RhoLinear):
+		return []string{"overlap"}
+	case p.Spec.Prior.IsGaussian():
+		return []string{"rho_l", "rho_s", "rho_linear"}
+	}
+	return []string{"rho_l", "rho_s", "rho_linear", "rho_bayes"}
+}

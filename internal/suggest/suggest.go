@@ -1,0 +1,36 @@
+// Package suggest words the error for a name that is not known.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Unknown returns an error that offers the nearest known name or, if none is near, all of them.
+func Unknown(kind, name string, known []string) error {
+	typed := strings.ToLower(Shorten(name))
+	nearest, least := "", 2+len(typed)/3
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(typed, strings.ToLower(candidate))
+		if len(typed) > 2 && strings.HasPrefix(candidate, typed) {
+			distance = min(distance, 1)
+		}
+		if distance < least && distance < max(len(candidate), len(typed)) {
+			nearest, least = candidate, distance
+		}
+	}
+	if nearest != "" {
+		return fmt.Errorf("unknown %s %q; did you mean %q?", kind, Shorten(name), nearest)
+	}
+	return fmt.Errorf("unknown %s %q; choose from %s", kind, Shorten(name), strings.Join(known, ", "))
+}
+
+// Shorten cuts users' text to a length that a message can quote.
+func Shorten(text string) string {
+	if runes := []rune(text); len(runes) > 80 {
+		return string(runes[:79]) + "…"
+	}
+	return text
+}
