@@ -23,6 +23,23 @@ type Function interface {
 //	E[Gᵏ h(Y)] = Σᵢ Wₖ[i]·h(Y[i]).
 type Table struct{ Y, W0, W1, W2 []float64 }
 
+// Bulk returns a range that holds all of Y but the given probability on either side.
+func (t *Table) Bulk(tail float64) (bulk quad.Panel) {
+	y, order := slices.Clone(t.Y), make([]int, len(t.Y))
+	floats.ArgsortStable(y, order)
+	below := 0.0
+	for rank, i := range order {
+		if below < tail {
+			bulk.From = y[rank]
+		}
+		if below < 1-tail {
+			bulk.To = y[rank]
+		}
+		below += t.W0[i]
+	}
+	return bulk
+}
+
 // Probe is a set of functions of y that a table must integrate accurately.
 type Probe struct {
 	Count int // of functions

@@ -1,7 +1,6 @@
 package preprocess
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -28,7 +27,7 @@ type Information struct {
 
 	channel   *channel.Channel
 	low, high float64 // the outputs beyond which functions are continued as constants
-	bulk      [2]float64
+	bulk      quad.Panel
 }
 
 var informations memo.Table[*Information]
@@ -53,29 +52,9 @@ func informationOf(c *channel.Channel, key string) (*Information, error) {
 			in.First += w * k * k
 			in.Second += w * (s - 1) * (s - 1)
 		}
-		in.bulk = bulkOf(table)
+		in.bulk = table.Bulk(1e-5)
 		return in, nil
 	})
-}
-
-// bulkOf returns a range that holds all but 10⁻⁵ of Y on either side.
-func bulkOf(t *channel.Table) (bulk [2]float64) {
-	order := make([]int, len(t.Y))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(t.Y[i], t.Y[j]) })
-	below := 0.0
-	for _, i := range order {
-		if below < 1e-5 {
-			bulk[0] = t.Y[i]
-		}
-		if below < 1-1e-5 {
-			bulk[1] = t.Y[i]
-		}
-		below += t.W0[i]
-	}
-	return bulk
 }
 
 func (in *Information) at(y float64) (k, s float64) {
@@ -170,5 +149,5 @@ func (f *derived) Breaks(grid []float64) ([]float64, error) {
 
 func (f *derived) tabulated() *interpolate.Table {
 	_, discrete := f.in.channel.Outputs()
-	return interpolate.New(f.at, f.in.bulk[0], f.in.bulk[1], f.in.channel.Atoms(), discrete)
+	return interpolate.New(f.at, f.in.bulk.From, f.in.bulk.To, f.in.channel.Atoms(), discrete)
 }

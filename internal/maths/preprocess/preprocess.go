@@ -99,13 +99,18 @@ func (r *Resolved) tabulate(leastTau float64) (err error) {
 func sampler(f channel.Function) Evaluator {
 	switch f := f.(type) {
 	case nil:
-		return zero{}
+		return Zero{}
 	case *derived:
 		return f.tabulated()
 	}
 	return f
 }
 
-type zero struct{}
+// Zero is the preprocessor that is identically zero.
+type Zero struct{}
 
-func (zero) Eval(dst []float64, _ ...[]float64) { clear(dst) }
+// Eval clears dst.
+func (Zero) Eval(dst []float64, _ ...[]float64) { clear(dst) }
+
+// Breaks returns none.
+func (Zero) Breaks([]float64) ([]float64, error) { return nil, nil }

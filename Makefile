@@ -1,0 +1,52 @@
+REPRODUCE := bin/reproduce
+# A Python with NumPy and SciPy, for the baselines of `make bench` only.
+PYTHON ?= python3
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
+
+.PHONY: figures extras check report test test-race fuzz bench dist clean $(REPRODUCE)
+
+figures: $(REPRODUCE)
+	$(REPRODUCE) paper
+
+extras: $(REPRODUCE)
+	$(REPRODUCE) extra
+
+check: $(REPRODUCE)
+	$(REPRODUCE) check paper
+
+report: $(REPRODUCE)
+	$(REPRODUCE) report paper
+
+# Go knows best whether anything has changed.
+$(REPRODUCE):
+	CGO_ENABLED=0 go build -o $@ ./cmd/reproduce
+
+test:
+	go test ./...
+
+test-race:
+	go test -race -short -timeout 30m ./...
+
+FUZZTIME ?= 20s
+fuzz:
+	@set -e; grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=: read -r file name; do \
+		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$${name#func }\$$" -fuzztime $(FUZZTIME); \
+	done
+
+bench: $(REPRODUCE)
+	go run ./internal/bench -reproduce $(REPRODUCE) -python $(PYTHON) $(BENCHFLAGS)
+
+dist:
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		name=linspec-$(VERSION)-$$platform; echo "dist/$$name.tar.gz"; \
+		CGO_ENABLED=0 GOOS=$${platform%-*} GOARCH=$${platform#*-} go build -trimpath \
+			-ldflags '-s -w -X linspec/internal/machine.release=$(VERSION)' -o dist/$$name/reproduce ./cmd/reproduce; \
+		cp -R README.md CHANGELOG.md docs dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+	cd dist && if command -v sha256sum >/dev/null; then sha256sum *.tar.gz; else shasum -a 256 *.tar.gz; fi >SHA256SUMS
+
+clean:
+	rm -rf bin dist report.html

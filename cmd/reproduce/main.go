@@ -1,0 +1,61 @@
+// Command reproduce regenerates the paper's figures, and checks them.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"linspec/internal/command"
+	"linspec/internal/console"
+	"linspec/internal/machine"
+)
+
+type commands struct {
+	command.Env
+	Version versionFlag `help:"Identify the build."`
+
+	Run      command.Run      `cmd:"" default:"withargs" help:"Compute what is missing, then write results/NAME/ and figures/NAME.{png,svg,pdf}. The default."`
+	Theory   command.Theory   `cmd:"" help:"Print the limits as CSV, a row per point."`
+	Simulate command.Simulate `cmd:"" help:"Print trials as CSV, a row per trial."`
+	Plot     command.Plot     `cmd:"" help:"Redraw figures from results/NAME/, computing nothing."`
+	Status   command.Status   `cmd:"" help:"Say what a run would compute, why, and about how long it would take."`
+}
+
+type versionFlag bool
+
+func (versionFlag) BeforeReset(app *kong.Kong) error {
+	fmt.Fprintf(app.Stdout, "reproduce %s\n%s\n", machine.Build(), machine.Platform())
+	app.Exit(command.Done)
+	return nil
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(arguments []string) int {
+	var cli commands
+	parser := kong.Must(&cli, kong.Name("reproduce"), kong.Description(command.Description), kong.Help(help))
+	selected, err := parser.Parse(arguments)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "error: %v; see reproduce --help\n", err)
+		return command.BadInput
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	cli.Stdout, cli.Console = os.Stdout, console.New(os.Stderr, cli.Quiet, cli.Log == "json")
+	selected.BindTo(ctx, (*context.Context)(nil))
+	return cli.Conclude(selected.Run(&cli.Env))
+}
+
+// help ends every page with the parameters and the quantities.
+func help(options kong.HelpOptions, ctx *kong.Context) error {
+	options.Compact = true
+	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
+		return err
+	}
+	return command.WriteVocabulary(ctx.Stdout)
+}

@@ -1,0 +1,78 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"linspec/internal/compute"
+	"linspec/internal/results"
+	"linspec/internal/schema"
+	"linspec/internal/study"
+)
+
+// Simulate prints trials.
+type Simulate struct {
+	Grid
+	Measure []string `placeholder:"QUANTITY" help:"Also measure an optional quantity, such as lambda_2."`
+	Trial   *int     `placeholder:"I" help:"Run only the trial with this index, from 0."`
+}
+
+// Help adds examples.
+func (*Simulate) Help() string {
+	return `Examples:
+
+	reproduce simulate link='max(x, -0.4*x)' noise_var=0.4 delta=5 trials=1000
+	reproduce simulate link='x^2' delta=2 engine=dense --measure lambda_2 --trial 7`
+}
+
+// Run carries the command out.
+func (c *Simulate) Run(ctx context.Context, env *Env) error {
+	start := time.Now()
+	points, err := c.points(env)
+	if err != nil {
+		return err
+	}
+	if c.Trial != nil && (*c.Trial < 0 || *c.Trial >= schema.MaxTrials) {
+		return &schema.Mistake{Place: "--trial", Cause: fmt.Errorf("give an index from 0 to %d", schema.MaxTrials-1)}
+	}
+	plan := compute.NewPlan("")
+	var samples []*compute.Sample
+	var predictions []compute.Prediction
+	for _, point := range points {
+		quantities, err := c.quantities(point)
+		if err = errors.Join(err, point.CanSimulate()); err != nil {
+			return err
+		}
+		sample := plan.Sample(point).Want(point, quantities...)
+		if c.Trial != nil {
+			sample.Only(*c.Trial)
+		}
+		samples, predictions = append(samples, sample), append(predictions, sample.Theory)
+	}
+	report, err := env.compute(ctx, plan, env.options())
+	if report.Valid {
+		env.notify(predictions)
+		err = errors.Join(err, results.WriteTrials(env.Stdout, study.TrialSets(samples)))
+	}
+	return env.finish(samples, report, err, time.Since(start))
+}
+
+// quantities returns what a precision applies to: the overlaps, and what --measure names.
+func (c *Simulate) quantities(point *schema.Point) ([]*schema.Quantity, error) {
+	m := point.Method
+	quantities := slices.DeleteFunc(schema.QuantitiesIn(m.Measured), func(q *schema.Quantity) bool { return q.Axis != "Overlap" })
+	for _, name := range c.Measure {
+		q, err := schema.LookupQuantity(name)
+		if err == nil && !q.In(m.Measured, m.Optional) {
+			err = fmt.Errorf("a trial of method %q cannot measure %s", m.Name, name)
+		}
+		if err != nil {
+			return nil, &schema.Mistake{Place: "--measure", Cause: err}
+		}
+		quantities = append(quantities, q)
+	}
+	return quantities, nil
+}

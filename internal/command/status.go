@@ -1,0 +1,92 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"linspec/internal/compute"
+	"linspec/internal/console"
+	"linspec/internal/machine"
+	"linspec/internal/manifest"
+	"linspec/internal/study"
+)
+
+// Status says what a run would compute.
+type Status struct {
+	Selection
+	JSON bool `name:"json" help:"Print JSON."`
+}
+
+// Help adds an example.
+func (*Status) Help() string {
+	return `Example:
+
+	reproduce status paper trials=100`
+}
+
+type experimentStatus struct {
+	Name    string         `json:"name"`
+	Points  int            `json:"points"`
+	Cached  int            `json:"cached"`
+	Missing int            `json:"missing"`
+	Why     map[string]int `json:"why"`     // missing trials by reason
+	Seconds float64        `json:"seconds"` // forecast for the missing ones
+	Bytes   int64          `json:"bytes"`   // of the largest of them
+}
+
+// Run carries the command out.
+func (c *Status) Run(ctx context.Context, env *Env) error {
+	experiments, err := c.load(env)
+	if err != nil {
+		return err
+	}
+	var all []experimentStatus
+	for _, e := range experiments {
+		s, err := env.status(ctx, e)
+		if err != nil {
+			return err
+		}
+		all = append(all, s)
+	}
+	if c.JSON {
+		return json.NewEncoder(env.Stdout).Encode(all)
+	}
+	for _, s := range all {
+		fmt.Fprintf(env.Stdout, "%s: %d of %d trials cached at %d points; ", s.Name, s.Cached, s.Cached+s.Missing, s.Points)
+		if s.Missing == 0 {
+			fmt.Fprintln(env.Stdout, "nothing to compute")
+			continue
+		}
+		fmt.Fprintf(env.Stdout, "%d to compute, about %s, up to %s each\n", s.Missing, console.Duration(s.Seconds), machine.Size(s.Bytes))
+		for _, why := range slices.Sorted(maps.Keys(s.Why)) {
+			fmt.Fprintf(env.Stdout, "  %d because %s\n", s.Why[why], why)
+		}
+	}
+	return nil
+}
+
+func (env *Env) status(ctx context.Context, e *manifest.Experiment) (experimentStatus, error) {
+	plan, options := compute.NewPlan(env.cacheDir()), env.options()
+	s := experimentStatus{Name: e.Name, Points: len(study.Trials(plan, e).Samples), Why: map[string]int{}}
+	if err := env.loadCache(plan); err != nil {
+		return s, err
+	}
+	options.Survey = true
+	if _, err := plan.Run(ctx, options); err != nil {
+		return s, err
+	}
+	longest := 0.0
+	for _, w := range plan.Backlog(compute.Shard{}) {
+		if s.Cached += w.Cached; len(w.Missing) > 0 {
+			s.Missing += len(w.Missing)
+			s.Why[w.Why] += len(w.Missing)
+			s.Seconds += float64(len(w.Missing)) * w.Cost.Seconds / float64(options.Jobs)
+			s.Bytes, longest = max(s.Bytes, w.Cost.Bytes), max(longest, w.Cost.Seconds)
+		}
+	}
+	s.Seconds = max(s.Seconds, longest)
+	return s, nil
+}

@@ -1,0 +1,84 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"linspec/internal/chart"
+	"linspec/internal/compute"
+	"linspec/internal/maths/model"
+	"linspec/internal/results"
+	"linspec/internal/schema"
+)
+
+// Grid is the arguments of a command that takes parameters only.
+type Grid struct {
+	Settings []string `arg:"" optional:"" name:"key=value" help:"Parameters. Lists and ranges multiply into a grid."`
+}
+
+func (g Grid) points(env *Env) ([]*schema.Point, error) {
+	names, overrides, err := split(g.Settings)
+	if err != nil {
+		return nil, err
+	}
+	if len(names) > 0 {
+		return nil, &schema.Mistake{Place: "command line", Cause: fmt.Errorf("%q is not key=value; quote a formula that has spaces, as in link='max(x, 0)'", names[0])}
+	}
+	points, warnings, err := overrides.Points()
+	if err == nil {
+		env.warn(warnings)
+	}
+	return points, err
+}
+
+func (env *Env) notify(predictions []compute.Prediction) {
+	var notices model.Notices
+	for _, p := range predictions {
+		notices |= p.Limits().Notices
+	}
+	for _, text := range schema.Texts(notices) {
+		env.Console.Info("note: " + chart.PlainText(text))
+	}
+}
+
+// Theory prints the limits.
+type Theory struct{ Grid }
+
+// Help adds examples.
+func (*Theory) Help() string {
+	return `Examples:
+
+	reproduce theory link='max(x, -0.4*x)' noise_var=0.4 'delta=[1, 2, 4]'
+	reproduce theory link='abs(x)' spectral=optimal 'delta={from = 0.5, to = 4, count = 200}'`
+}
+
+// Run carries the command out.
+func (c *Theory) Run(ctx context.Context, env *Env) error {
+	points, err := c.points(env)
+	if err != nil {
+		return err
+	}
+	plan, seen := compute.NewPlan(""), map[string]bool{}
+	var rows []results.TheoryRow
+	var predictions []compute.Prediction
+	var columns []*schema.Quantity
+	for _, point := range points {
+		if settings := point.Settings.ForTheory(); !seen[settings.ID()] {
+			seen[settings.ID()] = true
+			rows, predictions = append(rows, results.TheoryRow{Settings: settings}), append(predictions, plan.Predict(point))
+		}
+		if !seen[point.Method.Name] { // a quantity that is empty here keeps its column
+			seen[point.Method.Name] = true
+			columns = slices.Concat(columns, schema.QuantitiesIn(point.Method.Predicted))
+		}
+	}
+	if _, err := plan.Run(ctx, env.options()); err != nil {
+		return err
+	}
+	for i, p := range predictions {
+		rows[i].Values = results.NewRow(new(p.Limits().Values))
+	}
+	env.notify(predictions)
+	return results.WriteTheory(env.Stdout, rows, columns, false)
+}

@@ -1,0 +1,130 @@
+package compute
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"linspec/internal/maths/matrix"
+	"linspec/internal/schema"
+)
+
+// Shard is one of Count parts of a plan, numbered from 1. The zero value is the whole plan.
+type Shard struct{ Number, Count int }
+
+// UnmarshalText reads I/N.
+func (s *Shard) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text)+"\n", "%d/%d\n", &s.Number, &s.Count)
+	if err != nil || s.Number < 1 || s.Number > s.Count {
+		return fmt.Errorf("%q is not a shard; give I/N with I from 1 to N, as in 2/8", text)
+	}
+	return nil
+}
+
+// deal lines up all trials, the largest first, to be dealt to the shards in
+// turn. The order depends on the requests alone, not on the cache or the machine.
+func (p *Plan) deal() {
+	size := func(s *source) float64 {
+		spec := s.point.Spec
+		if spec.Engine == matrix.Dense {
+			return float64(spec.N()+spec.D) * float64(spec.D) * (spec.T + 1)
+		}
+		return float64(spec.N()+spec.D) * (spec.T + 1)
+	}
+	slices.SortFunc(p.sources, func(a, b *source) int {
+		return cmp.Or(cmp.Compare(size(b), size(a)), slices.Compare(a.entry.Key[:], b.entry.Key[:]))
+	})
+	offset := 0
+	for _, s := range p.sources {
+		s.offset = offset
+		if s.adaptive() {
+			offset++
+			continue
+		}
+		offset += s.target(false)
+	}
+}
+
+func (s *source) adaptive() bool {
+	return slices.ContainsFunc(s.samples, func(sample *Sample) bool { return len(sample.goals) > 0 })
+}
+
+// target returns how many trials, or optional measurements, the samples need.
+func (s *source) target(optional bool) (count int) {
+	for _, sample := range s.samples {
+		if !optional || sample.extra != nil {
+			count = max(count, sample.Target())
+		}
+	}
+	return count
+}
+
+// Work is the state of one point's trials, or of their optional measurements.
+type Work struct {
+	Point   *schema.Point
+	Cached  int
+	Missing []int  // indices
+	Why     string // the missing ones are not in the cache
+	Cost    matrix.Cost
+
+	source *source
+	main   *source
+}
+
+// Shard returns the number of the shard, of count, that runs a trial. A point
+// that runs to a precision stays whole, since only all its trials say where it stops.
+func (w *Work) Shard(index, count int) int {
+	if w.main.adaptive() {
+		index = 0
+	}
+	return (w.main.offset+index)%count + 1
+}
+
+// backlog returns the work of a source of plain trials and of its optional measurements, within a shard.
+func (s *source) backlog(shard Shard) (works []*Work) {
+	first := s.samples[0].first
+	for _, sample := range s.samples {
+		sample.climb()
+		first = min(first, sample.first)
+	}
+	for _, part := range []*source{s, s.extra} {
+		if part == nil {
+			continue
+		}
+		w := &Work{Point: part.point, Cost: part.cost, source: part, main: s}
+		shorter := false
+		for i, end := first, s.target(part.optional); i < end; i++ {
+			switch {
+			case shard.Count > 0 && w.Shard(i, shard.Count) != shard.Number:
+			case part.step(i, part.point.Spec.T) != nil:
+				w.Cached++
+			default:
+				w.Missing, shorter = append(w.Missing, i), shorter || part.entry.Get(i) != nil
+			}
+		}
+		switch {
+		case shorter:
+			w.Why = "more steps are wanted"
+		case w.Cached > 0:
+			w.Why = "more trials are wanted"
+		case part.entry.OtherCode:
+			w.Why = "the numerical code has changed"
+		case part.optional:
+			w.Why = "an optional quantity is wanted"
+		default:
+			w.Why = "the point is new"
+		}
+		works = append(works, w)
+	}
+	return works
+}
+
+// Backlog returns the work on every point, as far as it is known. Costs are set once Run has prepared them.
+func (p *Plan) Backlog(shard Shard) (works []*Work) {
+	for _, s := range p.sources {
+		if !s.optional {
+			works = append(works, s.backlog(shard)...)
+		}
+	}
+	return works
+}

@@ -1,0 +1,227 @@
+package compute
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"linspec/internal/maths/matrix"
+	"linspec/internal/maths/model"
+	"linspec/internal/number"
+	"linspec/internal/schema"
+	"linspec/internal/summary"
+	"linspec/pipeline"
+)
+
+// trialDigits is what is kept of a trial's values, which are computed in float32.
+const trialDigits = 7
+
+// A source is the trials under one cache key. A record holds, for each step of
+// the trajectory, the status and then the quantities.
+type source struct {
+	entry      *pipeline.Entry
+	point      *schema.Point // the one with the longest trajectory
+	optional   bool
+	quantities []model.Quantity
+	samples    []*Sample
+	extra      *source // the optional measurements of the same trials, if any are wanted
+
+	cost   matrix.Cost
+	offset int // where its trials start when all are dealt out to shards
+	task   *pipeline.Task
+}
+
+func (p *Plan) source(point *schema.Point, optional bool) *source {
+	quantities := point.Method.Measured
+	if optional {
+		quantities = point.Method.Optional
+	}
+	key := pipeline.KeyOf(fmt.Sprint(point.TrialKey(), quantities, trialDigits))
+	s := p.sourced[key]
+	if s == nil {
+		s = &source{point: point, optional: optional, quantities: quantities, task: new(pipeline.Task)}
+		p.sourced[key], p.sources = s, append(p.sources, s)
+	}
+	if point.Spec.T > s.point.Spec.T {
+		s.point = point
+	}
+	s.entry = p.cache.Entry(key, point.Trials)
+	return s
+}
+
+func (s *source) encode(outcomes []model.Outcome) []float64 {
+	record := make([]float64, 0, len(outcomes)*(1+len(s.quantities)))
+	for i := range outcomes {
+		record = append(record, float64(outcomes[i].Status))
+		for _, q := range s.quantities {
+			record = append(record, number.Round(outcomes[i].Values[q], trialDigits))
+		}
+	}
+	return record
+}
+
+// step returns a trial's status and quantities at a step, or nil if the cache does not reach it.
+func (s *source) step(index int, t float64) []float64 {
+	width := 1 + len(s.quantities)
+	if record := s.entry.Get(index); len(record) >= (int(t)+1)*width {
+		return record[int(t)*width:][:width]
+	}
+	return nil
+}
+
+// Sample is the trials that one request wants of one point.
+type Sample struct {
+	Point  *schema.Point
+	Theory Prediction
+
+	plan        *Plan
+	main, extra *source
+	first       int // the index of the first trial
+	count       int // of trials that are wanted whatever their precision
+	goals       []goal
+}
+
+// A goal is a precision to reach. It is judged at fixed counts only, and always
+// on the first trials, so where it stops does not depend on how they were run.
+type goal struct {
+	quantity   *schema.Quantity
+	stderr     float64
+	rung, most int
+	reached    bool
+}
+
+// firstRung is enough trials for a standard error to be trusted.
+const firstRung = 16
+
+// Sample requests trials of a point. Want says how many.
+func (p *Plan) Sample(point *schema.Point) *Sample {
+	s := &Sample{Point: point, Theory: p.Predict(point), plan: p, main: p.source(point, false)}
+	s.main.samples = append(s.main.samples, s)
+	return s
+}
+
+// Want asks for as many trials as a point equal to the sample's says, in order to show the given quantities.
+func (s *Sample) Want(point *schema.Point, quantities ...*schema.Quantity) *Sample {
+	s.plan.source(point, false)
+	for _, q := range quantities {
+		if !q.In(point.Method.Measured) {
+			s.extra = s.plan.source(point, true)
+			s.main.extra = s.extra
+		}
+		if point.StdErr > 0 {
+			s.goals = append(s.goals, goal{quantity: q, stderr: point.StdErr, rung: min(firstRung, point.Trials), most: point.Trials})
+		}
+	}
+	if point.StdErr == 0 {
+		s.count = max(s.count, point.Trials)
+	}
+	if s.extra != nil {
+		s.plan.cache.Entry(s.extra.entry.Key, max(s.count, s.most()))
+	}
+	return s
+}
+
+// Only narrows the sample to one trial.
+func (s *Sample) Only(index int) { s.first, s.count, s.goals = index, index+1, nil }
+
+func (s *Sample) most() int {
+	most := s.count
+	for _, g := range s.goals {
+		most = max(most, g.most)
+	}
+	return most
+}
+
+// climb moves the goals up as far as the trials at hand allow.
+func (s *Sample) climb() {
+	for i := range s.goals {
+		for g := &s.goals[i]; !g.reached; {
+			outcomes, _ := s.outcomes(g.rung)
+			if len(outcomes) < g.rung {
+				break
+			}
+			// A quantity with no finite limit has no precision to reach.
+			theory := s.Theory.Limits().Values
+			pointless := g.quantity.Derive != nil && !number.Finite(g.quantity.Of(&theory))
+			if g.reached = g.rung == g.most || pointless || !(summary.Of(g.quantity, outcomes).StdErr > g.stderr); !g.reached {
+				g.rung = min(g.rung+g.rung/4, g.most)
+			}
+		}
+	}
+}
+
+// Target returns the number of trials that the sample is now known to need.
+func (s *Sample) Target() int {
+	target := s.count
+	for _, g := range s.goals {
+		target = max(target, g.rung)
+	}
+	return target
+}
+
+// Task returns the task after which the sample has all the trials that it will get.
+func (s *Sample) Task() *pipeline.Task { return s.main.task }
+
+// Measured returns the quantities that the sample's trials have.
+func (s *Sample) Measured() []model.Quantity {
+	if s.extra != nil {
+		return slices.Concat(s.main.quantities, s.extra.quantities)
+	}
+	return s.main.quantities
+}
+
+// Outcomes returns the trials that are done, with their indices.
+func (s *Sample) Outcomes() (outcomes []model.Outcome, indices []int) { return s.outcomes(s.Target()) }
+
+func (s *Sample) outcomes(count int) (outcomes []model.Outcome, indices []int) {
+	outcomes, indices = make([]model.Outcome, 0, count-s.first), make([]int, 0, count-s.first)
+	blank := model.Failed(model.OK)
+	for i := s.first; i < count; i++ {
+		if o := blank; s.main.read(&o, i, s.Point.Spec.T) && s.extra.read(&o, i, s.Point.Spec.T) {
+			outcomes, indices = append(outcomes, o), append(indices, i)
+		}
+	}
+	return outcomes, indices
+}
+
+// read adds a trial's values to o, and reports whether they are there. A nil source has nothing to add.
+func (s *source) read(o *model.Outcome, index int, t float64) bool {
+	if s == nil {
+		return true
+	}
+	step := s.step(index, t)
+	if step == nil {
+		return false
+	}
+	if o.Status == model.OK {
+		o.Status = model.Status(math.Min(math.Abs(step[0]), float64(len(model.Statuses)-1)))
+	}
+	for i, q := range s.quantities {
+		o.Values[q] = step[1+i]
+	}
+	return true
+}
+
+// Tally counts a sample's trials.
+type Tally struct {
+	Wanted, Done, Failed int
+	FirstFailed          int // its index
+	FirstStatus          model.Status
+}
+
+// Tally returns the state of the sample's trials.
+func (s *Sample) Tally() Tally {
+	t := Tally{Wanted: s.Target() - s.first}
+	var o model.Outcome
+	for i := s.first; i < s.first+t.Wanted; i++ {
+		if o.Status = model.OK; !s.main.read(&o, i, s.Point.Spec.T) || !s.extra.read(&o, i, s.Point.Spec.T) {
+			continue
+		}
+		if t.Done++; o.Status != model.OK {
+			if t.Failed++; t.Failed == 1 {
+				t.FirstFailed, t.FirstStatus = i, o.Status
+			}
+		}
+	}
+	return t
+}

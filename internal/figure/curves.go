@@ -1,0 +1,84 @@
+package figure
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"linspec/internal/chart"
+	"linspec/internal/manifest"
+	"linspec/internal/number"
+	"linspec/internal/results"
+	"linspec/internal/schema"
+	"linspec/internal/study"
+)
+
+func (b *builder) curves(p *manifest.Panel, panel *chart.Panel) {
+	panel.X.Label, panel.X.Integer = cmp.Or(panel.X.Label, p.X.Title()), p.X.Range.Whole
+	panel.Y.Label = cmp.Or(panel.Y.Label, axisLabel(p))
+	theory, bothFail, anyLine := b.theory(p), true, false
+	for i, st := range styles(p, func(s *manifest.Series) (string, int) { return s.Quantity.Label, s.Quantity.Colour }) {
+		s := p.Series[i]
+		series := chart.Series{Label: st.label, Colour: st.colour, Variant: st.variant}
+		rows := b.rowsOf(theory, p, s)
+		for j, row := range rows {
+			if j == 0 || row.Segment != rows[j-1].Segment {
+				series.Lines = append(series.Lines, nil)
+			}
+			line, y := &series.Lines[len(series.Lines)-1], row.Values.Of(s.Quantity)
+			*line, anyLine = append(*line, chart.Point{X: valueOf(row.Settings, p.X), Y: y}), anyLine || number.Finite(y)
+			bothFail = bothFail && winnerOf(row) == neither
+		}
+		series.Lines = joined(series.Lines)
+		bothFail = bothFail && len(rows) > 0
+		for _, j := range s.Simulated() {
+			// Where the limit is infinite, a marker would show only the finite size.
+			if row := b.summary(s, j); row != nil && !math.IsInf(row.Theory, 0) {
+				series.Markers = append(series.Markers, chart.Marker{X: s.Xs[j], Y: row.Mean, Error: row.StdErr})
+				b.explain(s.Quantity, row)
+			}
+		}
+		panel.Y.Poles = panel.Y.Poles || s.Quantity.Poles
+		panel.Series = append(panel.Series, series)
+	}
+	switch {
+	case bothFail:
+		panel.Notice = "Both estimators fail"
+	case !anyLine && !slices.ContainsFunc(panel.Series, func(s chart.Series) bool { return len(s.Markers) > 0 }):
+		panel.Notice = "No finite value in this range"
+	}
+}
+
+// rowsOf returns the part of a series' curve that lies within its own range.
+func (b *builder) rowsOf(theory map[string][]results.TheoryRow, p *manifest.Panel, s *manifest.Series) []results.TheoryRow {
+	rows := slices.DeleteFunc(slices.Clone(theory[study.CurveID(p, s.Grid[0].Settings)]), func(row results.TheoryRow) bool {
+		x := valueOf(row.Settings, p.X)
+		return x < s.Xs[0] || x > s.Xs[len(s.Xs)-1]
+	})
+	if len(rows) == 0 && number.Finite(s.Xs[0]) {
+		b.lack(results.TheoryFile, s.Grid[0].Settings.ForTheory())
+	}
+	return rows
+}
+
+// joined mends the breaks that another quantity of the same curve has caused.
+func joined(lines [][]chart.Point) (mended [][]chart.Point) {
+	for i, line := range lines {
+		if i > 0 {
+			last := &mended[len(mended)-1]
+			if before := (*last)[len(*last)-1].Y; math.Abs(line[0].Y-before) < 1e-3*max(math.Abs(before), 1) {
+				*last = append(*last, line...)
+				continue
+			}
+		}
+		mended = append(mended, line)
+	}
+	return mended
+}
+
+func (b *builder) explain(q *schema.Quantity, row *results.SummaryRow) {
+	b.counts[float64(row.Count)], b.dimensions[valueOf(row.Settings, schema.Dimension)] = true, true
+	if q.Derive != nil && !slices.Contains(b.jackknifed, q.Label) {
+		b.jackknifed = append(b.jackknifed, q.Label)
+	}
+}

@@ -1,0 +1,109 @@
+package figure
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"linspec/internal/chart"
+	"linspec/internal/manifest"
+	"linspec/internal/results"
+	"linspec/internal/schema"
+)
+
+// A winner is the better of the two estimators.
+type winner int
+
+const (
+	linear winner = iota
+	spectral
+	neither
+)
+
+var winnerColours = [...]int{chart.Blue, chart.Green, chart.Grey}
+
+func winnerOf(row results.TheoryRow) winner {
+	switch lead := row.Values.Of(schema.Lead); {
+	case lead > 0:
+		return spectral
+	case lead == 0:
+		return neither
+	}
+	return linear
+}
+
+// A band is one value of a map's y, cut along x where the winner changes.
+type band struct {
+	y       float64
+	winners []winner
+	edges   []float64 // one more than winners
+}
+
+// winners tints a plane of two parameters by theory, and marks who won in simulation.
+func (b *builder) winners(p *manifest.Panel, panel *chart.Panel) {
+	panel.X.Label, panel.Y.Label = cmp.Or(panel.X.Label, p.X.Title()), cmp.Or(panel.Y.Label, p.Y.Title())
+	regions := []chart.Region{{Label: "Linear is better"}, {Label: "Spectral is better"}, {Label: "Both fail"}}
+	markers := []chart.Series{{Label: "Linear won"}, {Label: "Spectral won"}, {Label: "Too close to call"}}
+	theory := b.theory(p)
+	var bands []band
+	for _, s := range p.Series {
+		y := valueOf(s.Grid[0].Settings, p.Y)
+		if rows := b.rowsOf(theory, p, s); len(rows) > 0 {
+			bands = append(bands, bandOf(p, y, rows))
+		}
+		for _, i := range s.Simulated() {
+			if row := b.summary(s, i); row != nil {
+				won := neither
+				if row.Mean > 2*row.StdErr {
+					won = spectral
+				} else if row.Mean < -2*row.StdErr {
+					won = linear
+				}
+				markers[won].Markers = append(markers[won].Markers, chart.Marker{X: s.Xs[i], Y: y})
+				b.remark("Map: tints are theory; a marker shows whose mean overlap was larger in simulation by over two standard errors.")
+			}
+		}
+	}
+	slices.SortStableFunc(bands, func(a, b band) int { return cmp.Compare(a.y, b.y) })
+	for i := 1; i < len(bands); i++ {
+		low, high := bands[i-1], bands[i]
+		if slices.Equal(low.winners, high.winners) {
+			tint(regions, low, high)
+			continue
+		}
+		middle := (low.y + high.y) / 2
+		if p.YAxis.Log {
+			middle = math.Sqrt(low.y * high.y)
+		}
+		tint(regions, low, band{middle, low.winners, low.edges})
+		tint(regions, band{middle, high.winners, high.edges}, high)
+	}
+	for w, colour := range winnerColours {
+		if regions[w].Colour, markers[w].Colour = colour, colour; regions[w].Polygons != nil {
+			panel.Regions = append(panel.Regions, regions[w])
+		}
+		if markers[w].Markers != nil {
+			panel.Series = append(panel.Series, markers[w])
+		}
+	}
+}
+
+func bandOf(p *manifest.Panel, y float64, rows []results.TheoryRow) band {
+	b := band{y: y}
+	for _, row := range rows {
+		if w := winnerOf(row); len(b.winners) == 0 || w != b.winners[len(b.winners)-1] {
+			b.winners, b.edges = append(b.winners, w), append(b.edges, valueOf(row.Settings, p.X))
+		}
+	}
+	b.edges = append(b.edges, valueOf(rows[len(rows)-1].Settings, p.X))
+	return b
+}
+
+// tint fills the space between two bands that have the same winners.
+func tint(regions []chart.Region, low, high band) {
+	for i, w := range low.winners {
+		regions[w].Polygons = append(regions[w].Polygons, []chart.Point{
+			{X: low.edges[i], Y: low.y}, {X: low.edges[i+1], Y: low.y}, {X: high.edges[i+1], Y: high.y}, {X: high.edges[i], Y: high.y},
+		})
+	}
+}
