@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ func (r *reader) expandPanel(p *Panel, params, overrides scope) {
 	}
 	for index, entry := range p.written {
 		all := params.under(p.params, entry.params, overrides)
+		if p.Kind == Function {
+			all = anyDelta.under(all)
+		}
 		var along sweep
 		ok := true
 		if p.Kind == Curve || p.Kind == Map {
@@ -48,7 +52,40 @@ func (r *reader) expandPanel(p *Panel, params, overrides scope) {
 			return true
 		})
 	}
+	if p.Kind == Function && len(r.mistakes) == 0 {
+		p.Series = distinctFunctions(p.Series)
+	}
 	p.XAxis.Log, p.YAxis.Log = p.xScale == logarithmic, p.yScale == logarithmic
+}
+
+// anyDelta lets a function be drawn from a manifest that gives no δ.
+var anyDelta = scope{{Parameter: schema.Delta, values: []schema.Value{{Number: 1}}}}
+
+// distinctFunctions drops the series that draw the same function as an earlier
+// one, and from the others' labels the parameters that then no longer vary.
+func distinctFunctions(all []*Series) (kept []*Series) {
+	seen := map[string]bool{}
+	for _, s := range all {
+		spec := s.Grid[0].Spec
+		identity := spec.Link.String()
+		if f, ok := map[string]model.Preprocessor{"linear": spec.Linear, "spectral": spec.Spectral}[s.Subject]; ok {
+			if identity = spec.ChannelKey() + f.String(); f.Rule == model.Joint {
+				identity += fmt.Sprint(spec.Delta)
+			}
+		}
+		if identity = fmt.Sprint(s.Entry, s.Subject, identity); !seen[identity] {
+			kept, seen[identity] = append(kept, s), true
+		}
+	}
+	for _, s := range kept {
+		s.Swept = slices.DeleteFunc(slices.Clone(s.Swept), func(setting schema.Setting) bool {
+			return !slices.ContainsFunc(kept, func(other *Series) bool {
+				v, _ := other.Grid[0].Settings.Get(setting.Name)
+				return other.Entry == s.Entry && other.Subject == s.Subject && v.String() != setting.Value.String()
+			})
+		})
+	}
+	return kept
 }
 
 // axis settles the panel's x, and returns its sweep in increasing order.
@@ -98,7 +135,7 @@ func (r *reader) axisParameter(n *node, key string) *schema.Parameter {
 
 // defaultAxis is the numeric parameter with the most values, or else the problem's main one.
 func defaultAxis(all scope) *schema.Parameter {
-	best, _ := schema.Lookup("delta")
+	best := schema.Delta
 	if i := all.find("snr"); i >= 0 && all.find(best.Name) < 0 {
 		best = all[i].Parameter
 	}

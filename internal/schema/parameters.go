@@ -17,7 +17,7 @@ const MaxTrials = 20_000_000
 
 // Parameters lists the parameters, in the order in which they are resolved and written.
 var Parameters = slices.Concat(
-	[]*Parameter{problem, method, link, noise, noiseVar, Prior, probability, delta},
+	[]*Parameter{problem, method, link, noise, noiseVar, Prior, probability, Delta},
 	iterativeParameters,
 	[]*Parameter{linear, spectral, Dimension, Trials, Seed, Engine, Design},
 )
@@ -102,7 +102,8 @@ var probability = &Parameter{
 	},
 }
 
-var delta = &Parameter{
+// Delta is the sampling ratio.
+var Delta = &Parameter{
 	Name: "delta", Label: `$\delta$`, Range: &Range{Min: 1e-6, Max: 1e9}, InFormulas: true, applies: forProblem(model.GLM),
 	Meaning: "Measurements per dimension, n/d, with n = round(delta·d)",
 	set:     func(p *Point, v bound) error { p.Spec.Delta = v.Number; return nil },

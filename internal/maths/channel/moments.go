@@ -60,7 +60,7 @@ func (c *Channel) Posterior(y, mean, sd float64) Moments {
 	s := nodePool.Get().(*nodeSet)
 	defer nodePool.Put(s)
 	nearest := math.Inf(1)
-	for _, p := range c.panels {
+	for _, p := range c.Pieces {
 		low, high := p.Range()
 		nearest = min(nearest, max(c.noise.distance(low, y), -c.noise.distance(high, y), 0))
 	}
@@ -68,37 +68,52 @@ func (c *Channel) Posterior(y, mean, sd float64) Moments {
 		return Moments{}
 	}
 	// Far from the link's range the likelihood is small but steep, and ratios of moments still matter.
-	*s = nodeSet{c, y, mean, sd, math.Hypot(window, nearest), span / (1 + nearest/8), s.g[:0], s.weights[:0], s.logPrior[:0], s.f[:0]}
+	*s = nodeSet{c, y, mean, sd, math.Hypot(window, nearest), widestSpan / (1 + nearest/8), s.panels[:0], s.scratch}
 	for _, p := range c.panels {
 		s.cover(p.Panel, c.noise.distance(p.Start, y), c.noise.distance(p.End, y))
 	}
-	s.f = slices.Grow(s.f, len(s.g))[:len(s.g)]
-	c.Link.Eval(s.f, s.g)
-	c.noise.weigh(s.f, s.logPrior, y)
-	var m Moments
-	perSD, peak := 1/sd, quad.Normal(0)/sd
-	for i, g := range s.g {
-		m.add((g-mean)*perSD, peak*s.weights[i]*s.f[i])
-	}
-	return m
+	return s.integrate()
 }
 
-// A nodeSet collects the quadrature nodes in g that matter for one y.
+// A nodeSet collects the panels in g that matter for one y.
 type nodeSet struct {
-	channel                 *Channel
-	y, mean, sd             float64
-	window, span            float64
-	g, weights, logPrior, f []float64
+	channel      *Channel
+	y, mean, sd  float64
+	window, span float64
+	panels       []quad.Panel
+	scratch      []float64
 }
 
 var nodePool = sync.Pool{New: func() any { return new(nodeSet) }}
 
+func (s *nodeSet) integrate() Moments {
+	n := len(s.panels) * quad.Order
+	s.scratch = slices.Grow(s.scratch[:0], 4*n)[:4*n]
+	w, weights, logPrior, f := s.scratch[:n], s.scratch[n:][:n], s.scratch[2*n:][:n], s.scratch[3*n:][:n]
+	perSD := 1 / s.sd
+	for i := range w {
+		f[i], weights[i] = s.panels[i/quad.Order].Node(i % quad.Order)
+		w[i] = (f[i] - s.mean) * perSD
+		logPrior[i] = -0.5 * w[i] * w[i]
+	}
+	s.channel.Link.Eval(f, f)
+	s.channel.noise.weigh(f, logPrior, s.y)
+	var m0, m1, m2 float64
+	for i, likelihood := range f {
+		mass := weights[i] * likelihood
+		m0, m1, m2 = m0+mass, m1+mass*w[i], m2+mass*w[i]*w[i]
+	}
+	peak := quad.Normal(0) * perSD
+	return Moments{peak * m0, peak * m1, peak * m2}
+}
+
 const (
-	span      = 6  // widths of a Gaussian that one panel integrates to about 10⁻¹²
-	underflow = 37 // widths at which a Gaussian leaves float64
+	span       = 6  // widths of a Gaussian that one panel integrates to about 10⁻¹²
+	widestSpan = 8  // and to about 10⁻⁹ of its peak
+	underflow  = 37 // widths at which a Gaussian leaves float64
 )
 
-// cover adds nodes for a panel whose ends are at distances a and b from y. The
+// cover adds the parts of a panel whose ends are at distances a and b from y. The
 // link is monotone on it, so the ends tell whether the likelihood reaches it.
 func (s *nodeSet) cover(p quad.Panel, a, b float64) {
 	if a > s.window && b > s.window || a < -s.window && b < -s.window || p.From > s.mean+Reach*s.sd || p.To < s.mean-Reach*s.sd {
@@ -111,11 +126,7 @@ func (s *nodeSet) cover(p quad.Panel, a, b float64) {
 		s.cover(right, middle, b)
 		return
 	}
-	rate := -0.5 / (s.sd * s.sd)
-	for i := range quad.Order {
-		g, weight := p.Node(i)
-		s.g, s.weights, s.logPrior = append(s.g, g), append(s.weights, weight), append(s.logPrior, rate*(g-s.mean)*(g-s.mean))
-	}
+	s.panels = append(s.panels, p)
 }
 
 // noiselessPosterior sums over the preimages of y. A flat piece at y has

@@ -144,7 +144,14 @@ func (c *Channel) support() support {
 	for _, p := range c.panels {
 		landmarks = append(landmarks, p.Start, p.End)
 	}
-	return c.noise.outputs(landmarks, c.Extremes())
+	// Where the link is still moving at the end of its reach, no mass piles up.
+	sharp := c.Extremes()
+	for _, end := range [][2]float64{{c.panels[0].Start, c.panels[0].End}, {c.panels[len(c.panels)-1].End, c.panels[len(c.panels)-1].Start}} {
+		if math.Abs(c.noise.distance(end[1], end[0])) > 2*window && !slices.Contains(landmarks[1:len(landmarks)-1], end[0]) {
+			sharp = slices.DeleteFunc(sharp, func(f float64) bool { return f == end[0] })
+		}
+	}
+	return c.noise.outputs(landmarks, sharp)
 }
 
 // Extremes returns, in order, the link's values at the ends of its pieces.

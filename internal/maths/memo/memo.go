@@ -4,7 +4,7 @@ package memo
 import "sync"
 
 // capacity bounds a table, so that a sweep over many models does not keep them all.
-const capacity = 128
+const capacity = 256
 
 // Table remembers recent results by key. The zero value is ready for use.
 type Table[V any] struct {
