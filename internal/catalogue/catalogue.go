@@ -180,6 +180,20 @@ func CheckName(name string) error {
 	return nil
 }
 
+// CheckFree returns what keeps a name from being given to a new manifest, if anything.
+func (c *Catalogue) CheckFree(name string) error {
+	if owners := c.named(name); len(owners) > 0 {
+		return fmt.Errorf("the name %q belongs to %s, which exists already; choose another", name, owners[0].Path)
+	}
+	if slices.ContainsFunc(c.all, func(s Source) bool { return strings.HasPrefix(s.within, name+"/") }) {
+		return fmt.Errorf("the name %q is that of a folder of experiments; choose another", name)
+	}
+	return CheckName(name)
+}
+
+// PathFor returns where a new manifest goes.
+func (c *Catalogue) PathFor(name string) string { return filepath.Join(c.dir, folder, name+extension) }
+
 // Load parses the manifests that the arguments name. With overrides, outputs go
 // under NAME+HASH, unless a name is given. The error lists every mistake.
 func (c *Catalogue) Load(arguments []string, overrides manifest.Overrides, name string) ([]*manifest.Experiment, error) {

@@ -39,13 +39,19 @@ func (t table) keys() []string {
 	return keys
 }
 
+// Decode returns a manifest's text in UTF-8, without any byte-order mark.
+func Decode(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad bytes are replaced, never an error
+	return text
+}
+
 // parseDocument reads TOML. place words a line number for messages.
 func parseDocument(data []byte, place func(line int) string) (table, error) {
 	mistake := func(line int, cause error) error { return &schema.Mistake{Place: place(line), Cause: cause} }
 	if len(data) > MaxBytes {
 		return nil, mistake(1, fmt.Errorf("it is over the limit of %d KiB; use ranges for long lists", MaxBytes>>10))
 	}
-	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	data = Decode(data)
 	lines, tooDeepAt := keyLines(data)
 	if tooDeepAt > 0 {
 		return nil, mistake(tooDeepAt, fmt.Errorf("brackets or dotted keys nest over the limit of %d levels", maxNesting))
