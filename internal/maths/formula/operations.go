@@ -55,6 +55,7 @@ var operations = []*operation{
 	{names: []string{"max"}, arity: 2, at: larger, batch: func(d, a, b, c []float64) { each(d, a, b, c, larger) }, seams: atEquality},
 	{names: []string{"clip"}, arity: 3, at: func(a, b, c float64) float64 { return min(max(a, b), c) },
 		seams: seams{subtract, func(a, _, c float64) float64 { return a - c }}},
+	{names: []string{"soft"}, arity: 2, at: func(a, b, _ float64) float64 { return a - min(max(a, -b), b) }, seams: seams{subtract, add}},
 	{names: []string{"mod", "%"}, arity: 2, at: func(a, b, _ float64) float64 { return a - b*math.Floor(a/b) }, seams: seams{divide}, stepped: true},
 	{names: []string{"floor"}, arity: 1, at: unary(math.Floor), seams: atZero, stepped: true},
 	{names: []string{"ceil"}, arity: 1, at: unary(math.Ceil), seams: atZero, stepped: true},

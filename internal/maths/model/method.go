@@ -27,8 +27,23 @@ const (
 	Criterion
 	Overlap
 	MSE
+	CosFirst    // between the estimates after t steps and after one
+	CosPrevious // between the estimates after t steps and after t − 1
+	Alignment   // of an iterate with the spectral estimate
+	MuV         // μ_V of (5.6)
+	SigmaV      // σ_V of (5.6)
+	PredictionError
+	MSEError
+	CosFirstError
+	CosPreviousError
 	quantities
 )
+
+// ErrorOf maps a quantity that may be predicted by Monte-Carlo integration to
+// the one that holds the prediction's standard error.
+var ErrorOf = map[Quantity]Quantity{
+	Overlap: PredictionError, MSE: MSEError, CosFirst: CosFirstError, CosPrevious: CosPreviousError,
+}
 
 // Values holds a number for each quantity, NaN where there is none.
 type Values [quantities]float64
@@ -85,6 +100,9 @@ const (
 	BothFail Notices = 1 << iota
 	Floored
 	NonGaussianDesign
+	StuckAtZero     // the start has no overlap, and no step can gain any
+	NoSpectralStart // the spectral estimate is below its threshold, so the prior mean is the start
+	Diverges
 )
 
 // Simulator runs the trials of one point. It is safe for concurrent use.

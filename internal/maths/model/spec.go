@@ -20,6 +20,12 @@ const (
 	RankOne = "rank_one"
 )
 
+// The starts of an iterative method.
+const (
+	FromPrior    = "prior"
+	FromSpectral = "spectral"
+)
+
 // Spec is one point of an experiment, with every parameter resolved. Fields
 // that do not apply are zero.
 type Spec struct {
@@ -34,6 +40,9 @@ type Spec struct {
 	Linear, Spectral Preprocessor
 	T                float64 // the step of an iterative method; +Inf for its fixed point
 	Init             string
+
+	F, G                    *formula.Func // of AMP and GAMP
+	Query, Residual, Update *formula.Func // of a general first-order method
 
 	D      int
 	Seed   int64
