@@ -1,37 +1,28 @@
 package pipeline
 
 import (
-	"bufio"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
+	"cmp"
+	"context"
 	"slices"
-	"strings"
 	"sync"
-
-	"github.com/google/renameio/v2"
-	"golang.org/x/sync/errgroup"
 )
 
-// Cache holds records by key and index. Its files are immutable and appear
-// atomically, so any number of processes may share a folder without a lock.
-// It is safe for concurrent use.
+// Cache holds records by key and index. Its files are immutable, uniquely named
+// and appear atomically, so any number of processes may share a folder without a
+// lock, and folders merge by copying. It is safe for concurrent use.
 type Cache struct {
 	dir, code string
 
 	mu      sync.Mutex
 	entries map[Key]*Entry
 	unsaved []block
+	small   []string // files that it wrote, and that Fold may merge
 }
 
 // Entry is the records of one key.
 type Entry struct {
 	Key Key
-	// OtherCode is set if the cache has records of this key that other code computed.
+	// OtherCode is set by Load if the cache has records of this key that other code computed.
 	OtherCode bool
 
 	cache   *Cache
@@ -58,6 +49,16 @@ func (c *Cache) Entry(key Key, count int) *Entry {
 	return e
 }
 
+// Wanted returns the index below which a key's records have been asked for.
+func (c *Cache) Wanted(key Key) int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil {
+		return e.wanted
+	}
+	return 0
+}
+
 // Get returns a record's values, or nil.
 func (e *Entry) Get(index int) []float64 {
 	e.mu.RLock()
@@ -82,16 +83,17 @@ func (e *Entry) merge(records []Record) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, r := range records {
-		if missing := r.Index + 1 - len(e.records); missing > 0 {
-			e.records = append(e.records, make([][]float64, missing)...)
+		if r.Index >= cap(e.records) { // doubles, but not past what is wanted
+			e.records = append(make([][]float64, 0, max(r.Index+1, min(2*r.Index+16, e.wanted))), e.records...)
 		}
-		if len(r.Values) > len(e.records[r.Index]) {
+		e.records = e.records[:max(len(e.records), r.Index+1)]
+		if supersedes(r.Values, e.records[r.Index]) {
 			e.records[r.Index] = r.Values
 		}
 	}
 }
 
-// Flush writes all that was put since the last one as a single file.
+// Flush writes all that was put since the last one as a single file. After an error, the next one tries again.
 func (c *Cache) Flush() error {
 	c.mu.Lock()
 	blocks := c.unsaved
@@ -100,125 +102,88 @@ func (c *Cache) Flush() error {
 	if len(blocks) == 0 {
 		return nil
 	}
-	if _, err := writeSegment(c.dir, c.code, blocks); err != nil {
-		return fmt.Errorf("saving to the cache: %w", err)
-	}
-	return nil
-}
+	slices.SortFunc(blocks, func(a, b block) int {
+		return cmp.Or(a.key.Compare(b.key), cmp.Compare(a.records[0].Index, b.records[0].Index))
+	})
+	data := encodeSegment(c.code, blocks)
+	path, err := writeSegment(c.dir, data)
 
-func writeSegment(dir, code string, blocks []block) (name string, err error) {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return "", err
-	}
-	name, data := encodeSegment(code, blocks)
-	return name, renameio.WriteFile(filepath.Join(dir, name), data, 0o666, renameio.WithTempDir(dir))
-}
-
-// Damage is a cache file that cannot be used.
-type Damage struct {
-	Path  string
-	Cause error
-}
-
-// Load reads what the entries want. It passes over damaged files, and returns them.
-func (c *Cache) Load() ([]Damage, error) {
-	for c.dir != "" {
-		damage, err := c.loadListed()
-		// A file vanishes only when compaction has written its records to another.
-		if !errors.Is(err, errVanished) {
-			return damage, err
-		}
-	}
-	return nil, nil
-}
-
-var errVanished = errors.New("a cache file vanished")
-
-func (c *Cache) loadListed() (damage []Damage, err error) {
-	paths, err := listSegments(c.dir)
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if err != nil {
-		return nil, err
+		c.unsaved = append(c.unsaved, blocks...)
+	} else if len(data) < smallBytes {
+		c.small = append(c.small, path)
 	}
-	files := make([]segmentFile, len(paths))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, path := range paths {
-		group.Go(func() error { return files[i].read(path, c.wants) })
+	return err
+}
+
+const (
+	smallBytes = 1 << 19
+	maxSmall   = 8
+)
+
+// Fold merges the small files that this cache wrote, once there are several, so that a
+// run that flushes every second for days leaves few. If it fails, they stay as they are.
+func (c *Cache) Fold(ctx context.Context) {
+	c.mu.Lock()
+	paths := c.small
+	if len(paths) < maxSmall {
+		c.mu.Unlock()
+		return
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	// In the order of their names, so that the same files always give the same records.
-	for i, f := range files {
-		if f.damage != nil {
-			damage = append(damage, Damage{paths[i], f.damage})
+	c.small = nil
+	c.mu.Unlock()
+
+	folding := &Compaction{dir: c.dir, targetBytes: targetBytes, policy: KeepAll}
+	visitFiles(ctx, paths, folding.survey)
+	written, _ := folding.rewrite(ctx, folding.files)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, f := range written {
+		if f.size < smallBytes {
+			c.small = append(c.small, f.path)
 		}
-		for _, b := range f.blocks {
-			c.entries[b.key].merge(b.records)
-		}
-		for _, key := range f.keys {
-			if e := c.entries[key]; e != nil && f.code != c.code {
+	}
+}
+
+// Load reads what the entries want, and returns the files that it had to pass over.
+func (c *Cache) Load(ctx context.Context) ([]Unusable, error) {
+	if c.dir == "" {
+		return nil, nil
+	}
+	return visitFolder(ctx, c.dir, func(_ string, size int64, s *segmentReader) error { return c.load(s, size) })
+}
+
+func (c *Cache) load(s *segmentReader, size int64) error {
+	if s.code != c.code {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		for _, key := range s.keys {
+			if e := c.entries[key]; e != nil {
 				e.OtherCode = true
 			}
 		}
-	}
-	return damage, nil
-}
-
-func (c *Cache) wants(code string, key Key) int {
-	if e := c.entries[key]; e != nil && code == c.code {
-		return e.wanted
-	}
-	return 0
-}
-
-func listSegments(dir string) (paths []string, err error) {
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, segmentSuffix) && !strings.HasPrefix(name, ".") && entry.Type().IsRegular() {
-			paths = append(paths, filepath.Join(dir, name))
-		}
-	}
-	return paths, err
-}
-
-type segmentFile struct {
-	header
-	blocks []block
-	damage error
-}
-
-// read reads the header, and the body if any of it is wanted. Damage is no error.
-func (f *segmentFile) read(path string, wants func(code string, key Key) int) error {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return errVanished
-	} else if err != nil {
-		return err
-	}
-	defer file.Close()
-	return f.decode(file, wants)
-}
-
-func (f *segmentFile) decode(from io.Reader, wants func(code string, key Key) int) (err error) {
-	reader := bufio.NewReader(from)
-	var lines [2]string
-	for i := range lines {
-		if lines[i], err = reader.ReadString('\n'); err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-	}
-	f.header, f.damage = decodeHeader(lines[0], lines[1])
-	wanted := func(key Key) int { return wants(f.code, key) }
-	if f.damage != nil || !slices.ContainsFunc(f.keys, func(key Key) bool { return wanted(key) > 0 }) {
 		return nil
 	}
-	body, err := io.ReadAll(reader)
-	if err == nil {
-		f.blocks, f.damage = decodeBody(f.header, body, wanted)
+	if !slices.ContainsFunc(s.keys, func(key Key) bool { return c.Wanted(key) > 0 }) {
+		return nil
+	}
+	body, err := s.body(size)
+	if err != nil {
+		return err
+	}
+	blocks, err := decodeBody(body, c.Wanted)
+	for _, b := range blocks {
+		if len(b.records) > 0 {
+			c.entry(b.key).merge(b.records)
+		}
 	}
 	return err
+}
+
+func (c *Cache) entry(key Key) *Entry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries[key]
 }

@@ -1,12 +1,15 @@
 package pipeline
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,38 +23,57 @@ import (
 //	key,KEY
 //	INDEX,VALUE,VALUE,…
 //
-// The first two lines say whether the rest is wanted, and can be trusted
-// without it. The file's name is a hash of its content, so two files of one
-// name are the same file, and caches merge by copying.
+// The first two lines say whether the rest is wanted, and can be trusted without
+// it. Every later version must keep the first three cells of the first line.
 const (
 	magic         = "linspec-cache"
 	formatVersion = "1"
-	segmentSuffix = ".csv"
+	keyLine       = "key,"
 )
 
 // Key identifies a sequence of records.
-type Key [16]byte
+type Key struct {
+	// Kind lets compaction tell records apart without knowing their descriptions. It has no comma or colon.
+	Kind string
+	Hash [16]byte
+}
 
 // KeyOf returns the key of a description of all that the records depend on, besides the code.
-func KeyOf(description string) Key {
+func KeyOf(kind, description string) Key {
 	sum := sha256.Sum256([]byte(description))
-	return Key(sum[:len(Key{})])
+	return Key{kind, [16]byte(sum[:])}
 }
 
-func (k Key) String() string { return hex.EncodeToString(k[:]) }
+func (k Key) String() string { return k.Kind + ":" + hex.EncodeToString(k.Hash[:]) }
 
-func parseKey(text string) (k Key, err error) {
-	decoded, err := hex.DecodeString(text)
-	if err != nil || len(decoded) != len(k) {
-		return k, errMalformed
+// Compare orders keys.
+func (k Key) Compare(other Key) int {
+	if k.Kind != other.Kind {
+		return strings.Compare(k.Kind, other.Kind)
 	}
-	return Key(decoded), nil
+	return bytes.Compare(k.Hash[:], other.Hash[:])
 }
 
-// Record is one result. Of two with one key and index, the longer extends the shorter.
+func parseKey(text string) (Key, error) {
+	kind, hash, _ := strings.Cut(text, ":")
+	decoded, err := hex.DecodeString(hash)
+	if err != nil || len(decoded) != len(Key{}.Hash) {
+		return Key{}, errMalformed
+	}
+	return Key{kind, [16]byte(decoded)}, nil
+}
+
+// Record is one result, of one value or more.
 type Record struct {
 	Index  int
 	Values []float64
+}
+
+// supersedes chooses between two records of one key and index. The longer
+// extends the shorter. Two of one length differ only if they come from different
+// types of CPU; choosing by value keeps results independent of how files are arranged.
+func supersedes(values, old []float64) bool {
+	return len(values) > len(old) || len(values) == len(old) && slices.Compare(values, old) < 0
 }
 
 type block struct {
@@ -59,20 +81,24 @@ type block struct {
 	records []Record
 }
 
+// ErrDamaged marks a file that holds nothing that any version could use.
+var ErrDamaged = errors.New("it is damaged")
+
 var (
-	errCut       = errors.New("it is empty or cut short")
-	errAltered   = errors.New("its checksum does not match: it is cut short or altered")
-	errMalformed = errors.New("it is not a cache file")
-	// errVersion marks a sound file from a later release, which must be left alone.
-	errVersion = errors.New("its format is from a later version")
+	errCut       = fmt.Errorf("%w (empty or cut short)", ErrDamaged)
+	errAltered   = fmt.Errorf("%w (cut short or altered: its checksum does not match)", ErrDamaged)
+	errMalformed = fmt.Errorf("%w (not laid out as a cache file)", ErrDamaged)
+	errVersion   = errors.New("its format is from a later version")
 )
 
-func encodeSegment(code string, blocks []block) (name string, data []byte) {
+func encodeSegment(code string, blocks []block) []byte {
 	index := []byte(code)
 	var body []byte
-	for _, b := range blocks {
-		index = append(append(index, ','), b.key.String()...)
-		body = append(body, "key,"+b.key.String()+"\n"...)
+	for i, b := range blocks {
+		if i == 0 || b.key != blocks[i-1].key {
+			index = append(append(index, ','), b.key.String()...)
+			body = append(body, keyLine+b.key.String()+"\n"...)
+		}
 		for _, r := range b.records {
 			body = strconv.AppendInt(body, int64(r.Index), 10)
 			for _, v := range r.Values {
@@ -81,9 +107,11 @@ func encodeSegment(code string, blocks []block) (name string, data []byte) {
 			body = append(body, '\n')
 		}
 	}
-	sum := fmt.Sprintf("%x", sha256.Sum256(body))
-	head := fmt.Appendf(nil, "%s,%s,%s,%s\n%s\n", magic, formatVersion, headChecksum(formatVersion, string(index)), sum, index)
-	return KeyOf(string(head)).String() + segmentSuffix, append(head, body...)
+	return seal(formatVersion, string(index), body)
+}
+
+func seal(version, index string, body []byte) []byte {
+	return append(fmt.Appendf(nil, "%s,%s,%s,%x\n%s\n", magic, version, headChecksum(version, index), sha256.Sum256(body), index), body...)
 }
 
 // headChecksum covers the version too, so that an altered one is not taken for a later one.
@@ -91,74 +119,126 @@ func headChecksum(version, index string) string {
 	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(version+","+index)))
 }
 
-type header struct {
+// A segmentReader has read a file's first two lines.
+type segmentReader struct {
 	code, checksum string
 	keys           []Key
+	bodyStart      int64
+	rest           io.Reader
 }
 
-// decodeHeader takes the first two lines, with their line ends.
-func decodeHeader(first, second string) (h header, err error) {
-	index, whole := strings.CutSuffix(second, "\n")
-	fields := strings.Split(strings.TrimSuffix(first, "\n"), ",")
+func newSegmentReader(from io.Reader) (s *segmentReader, err error) {
+	reader := bufio.NewReader(from)
+	var lines [2]string
+	for i := range lines {
+		if lines[i], err = reader.ReadString('\n'); errors.Is(err, io.EOF) {
+			return nil, errCut
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	fields, index := strings.Split(strings.TrimSuffix(lines[0], "\n"), ","), strings.TrimSuffix(lines[1], "\n")
 	switch {
-	case !whole:
-		return h, errCut
-	case len(fields) != 4 || fields[0] != magic:
-		return h, errMalformed
+	case len(fields) < 3 || fields[0] != magic:
+		return nil, errMalformed
 	case fields[2] != headChecksum(fields[1], index):
-		return h, errAltered
+		return nil, errAltered
 	case fields[1] != formatVersion:
-		return h, errVersion
+		return nil, errVersion
+	case len(fields) != 4:
+		return nil, errMalformed
 	}
 	names := strings.Split(index, ",")
-	h = header{code: names[0], checksum: fields[3], keys: make([]Key, len(names)-1)}
-	for i := range h.keys {
-		if h.keys[i], err = parseKey(names[i+1]); err != nil {
-			return h, err
+	s = &segmentReader{code: names[0], checksum: fields[3], keys: make([]Key, len(names)-1), bodyStart: int64(len(lines[0]) + len(lines[1])), rest: reader}
+	for i := range s.keys {
+		if s.keys[i], err = parseKey(names[i+1]); err != nil {
+			return nil, err
 		}
 	}
-	return h, nil
+	return s, nil
 }
 
-// decodeBody returns the records that are wanted, or none at all if the body is damaged.
-func decodeBody(h header, body []byte, wanted func(Key) int) (blocks []block, err error) {
-	if fmt.Sprintf("%x", sha256.Sum256(body)) != h.checksum {
+// body returns the rest of the file, if its checksum matches.
+func (s *segmentReader) body(sizeHint int64) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, sizeHint+bytes.MinRead))
+	if _, err := body.ReadFrom(s.rest); err != nil {
+		return nil, err
+	}
+	if fmt.Sprintf("%x", sha256.Sum256(body.Bytes())) != s.checksum {
 		return nil, errAltered
 	}
-	var values []float64 // shared by neighbouring records, to save an allocation for each
+	return body.Bytes(), nil
+}
+
+// A row is the line of one record, with its values not yet parsed.
+type row struct {
+	key        Key
+	index      int
+	cells      []byte
+	start, end int // of the whole line
+}
+
+// eachRow visits the records of some lines of a body. The key serves until a line names another.
+func eachRow(lines []byte, key Key, visit func(*row) error) (err error) {
+	r := row{key: key}
+	for line := range bytes.Lines(lines) {
+		r.start, r.end, line = r.end, r.end+len(line), bytes.TrimSuffix(line, []byte("\n"))
+		if name, ok := bytes.CutPrefix(line, []byte(keyLine)); ok {
+			if r.key, err = parseKey(string(name)); err != nil {
+				return err
+			}
+			continue
+		}
+		index, cells, ok := bytes.Cut(line, []byte(","))
+		if r.index, err = strconv.Atoi(string(index)); err != nil || !ok || r.index < 0 || r.key == (Key{}) {
+			return errMalformed
+		}
+		r.cells = cells
+		if err := visit(&r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A recordParser lets neighbouring records share an allocation.
+type recordParser struct{ spare []float64 }
+
+func (p *recordParser) parse(r *row) (Record, error) {
+	width := bytes.Count(r.cells, []byte(",")) + 1
+	if cap(p.spare) < width {
+		p.spare = make([]float64, 0, max(width, min(2*(r.start/8+width), 1024)))
+	}
+	values := p.spare
+	for cell := range bytes.SplitSeq(r.cells, []byte(",")) {
+		v, err := number.Parse(string(cell))
+		if err != nil {
+			return Record{}, errMalformed
+		}
+		values = append(values, v)
+	}
+	p.spare = values[width:]
+	return Record{r.index, values[:width:width]}, nil
+}
+
+// decodeBody returns each key's records below the wanted index, or none at all if any is malformed.
+func decodeBody(body []byte, wanted func(Key) int) (blocks []block, err error) {
+	var parser recordParser
 	count := 0
-	for line := range bytes.Lines(body) {
-		first, rest, _ := bytes.Cut(bytes.TrimSuffix(line, []byte("\n")), []byte(","))
-		if string(first) == "key" {
-			key, err := parseKey(string(rest))
-			if err != nil {
-				return nil, err
-			}
-			if count = wanted(key); count > 0 {
-				blocks = append(blocks, block{key: key})
-			}
-			continue
+	err = eachRow(body, Key{}, func(r *row) error {
+		if len(blocks) == 0 || blocks[len(blocks)-1].key != r.key {
+			blocks, count = append(blocks, block{key: r.key}), wanted(r.key)
 		}
-		index, err := strconv.Atoi(string(first))
-		if err != nil || index < 0 {
-			return nil, errMalformed
+		if r.index >= count {
+			return nil
 		}
-		if index >= count {
-			continue
-		}
-		width := bytes.Count(rest, []byte(",")) + 1
-		if cap(values) < width {
-			values = make([]float64, 0, max(width, 1024))
-		}
-		for cell := range bytes.SplitSeq(rest, []byte(",")) {
-			v, err := number.Parse(string(cell))
-			if err != nil {
-				return nil, errMalformed
-			}
-			values = append(values, v)
-		}
+		record, err := parser.parse(r)
 		last := &blocks[len(blocks)-1]
-		last.records, values = append(last.records, Record{index, values[:width:width]}), values[width:]
+		last.records = append(last.records, record)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return blocks, nil
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,7 +19,6 @@ import (
 	"linspec/internal/machine"
 	"linspec/internal/manifest"
 	"linspec/internal/schema"
-	"linspec/pipeline"
 )
 
 // The exit codes.
@@ -124,31 +122,6 @@ func (s Selection) load(env *Env) ([]*manifest.Experiment, error) {
 		env.warn(e.Warnings)
 	}
 	return experiments, nil
-}
-
-// loadCache reads the cache for a plan, and names the files that are damaged.
-func (env *Env) loadCache(plan *compute.Plan) error {
-	damage, err := plan.Load()
-	for _, d := range damage {
-		env.Console.Warn(fmt.Sprintf("%s is not used: %v; what it held is computed again, and `reproduce gc` removes it", d.Path, d.Cause),
-			slog.String("event", "damaged"), slog.String("file", d.Path))
-	}
-	return err
-}
-
-// compute runs a plan, and shows its progress.
-func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute.Options, then ...*pipeline.Task) (compute.Report, error) {
-	stop := func() {}
-	defer func() { stop() }()
-	options.Started = func(p *compute.Progress) {
-		if trials := p.Planned.Load(); trials > 0 {
-			seconds := float64(p.PlannedCost.Load()) / 1e6 / float64(min(int64(options.Jobs), trials))
-			env.Console.Info(fmt.Sprintf("computing %d trials, about %s", trials, console.Duration(seconds)),
-				slog.String("event", "start"), slog.Int64("planned", trials))
-		}
-		stop = env.Console.Follow(p)
-	}
-	return plan.Run(ctx, options, then...)
 }
 
 // Exit is an error that has been reported already, and only carries an exit code.

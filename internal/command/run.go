@@ -54,7 +54,7 @@ func (c *Run) Run(ctx context.Context, env *Env) error {
 		outputs, samples = append(outputs, o), append(samples, o.Samples...)
 		tasks = append(tasks, &pipeline.Task{Needs: o.Tasks(), Run: func(ctx context.Context) ([]*pipeline.Task, error) { return nil, o.publish(ctx) }})
 	}
-	if err := env.loadCache(plan); err != nil {
+	if err := env.loadCache(ctx, plan); err != nil {
 		return err
 	}
 

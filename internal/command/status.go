@@ -71,7 +71,7 @@ func (c *Status) Run(ctx context.Context, env *Env) error {
 func (env *Env) status(ctx context.Context, e *manifest.Experiment) (experimentStatus, error) {
 	plan, options := compute.NewPlan(env.cacheDir()), env.options()
 	s := experimentStatus{Name: e.Name, Points: len(study.Trials(plan, e).Samples), Why: map[string]int{}}
-	if err := env.loadCache(plan); err != nil {
+	if err := env.loadCache(ctx, plan); err != nil {
 		return s, err
 	}
 	options.Survey = true

@@ -32,7 +32,7 @@ func (p *Plan) deal() {
 		return float64(spec.N()+spec.D) * (spec.T + 1)
 	}
 	slices.SortFunc(p.sources, func(a, b *source) int {
-		return cmp.Or(cmp.Compare(size(b), size(a)), slices.Compare(a.entry.Key[:], b.entry.Key[:]))
+		return cmp.Or(cmp.Compare(size(b), size(a)), a.entry.Key.Compare(b.entry.Key))
 	})
 	offset := 0
 	for _, s := range p.sources {
@@ -96,6 +96,7 @@ func (s *source) backlog(shard Shard) (works []*Work) {
 		for i, end := first, s.target(part.optional); i < end; i++ {
 			switch {
 			case shard.Count > 0 && w.Shard(i, shard.Count) != shard.Number:
+			case !slices.ContainsFunc(s.samples, func(sample *Sample) bool { return sample.wants(i) }):
 			case part.step(i, part.point.Spec.T) != nil:
 				w.Cached++
 			default:

@@ -5,6 +5,7 @@ package compute
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"linspec/internal"
 	"linspec/internal/curve"
@@ -31,19 +32,29 @@ func NewPlan(cacheDir string) *Plan {
 	}
 }
 
-// Load reads what the cache has for the requests so far, and returns the files that are damaged.
-func (p *Plan) Load() ([]pipeline.Damage, error) { return p.cache.Load() }
+// Load reads what the cache has for the requests so far, and returns the files that it cannot use.
+func (p *Plan) Load(ctx context.Context) ([]pipeline.Unusable, error) { return p.cache.Load(ctx) }
 
-// Keys returns the cache keys of all requests.
-func (p *Plan) Keys() []pipeline.Key {
-	var keys []pipeline.Key
-	for _, item := range p.items {
-		keys = append(keys, item.entry.Key)
-	}
-	for _, s := range p.sources {
-		keys = append(keys, s.entry.Key)
-	}
-	return keys
+// Wanted returns the index below which the requests may need a key's records.
+func (p *Plan) Wanted(key pipeline.Key) int { return p.cache.Wanted(key) }
+
+// The kinds of cache key.
+const (
+	TrialKind    = "trials"
+	OptionalKind = "optional" // the optional measurements of trials
+	theoryKind   = "theory"
+	// Curves and shapes depend on the whole program, so their kind ends with its hash.
+	drawnKind = "drawn-"
+)
+
+// Superseded reports whether a key is of a curve or shape that another version of the program drew.
+func Superseded(key pipeline.Key) bool {
+	program, drawn := strings.CutPrefix(key.Kind, drawnKind)
+	return drawn && program != internal.ProgramHash()
+}
+
+func drawnKey(description string) pipeline.Key {
+	return pipeline.KeyOf(drawnKind+internal.ProgramHash(), description)
 }
 
 // Item is a cached list of numbers: anything but trials.
@@ -62,8 +73,7 @@ func (i *Item) Values() []float64 {
 	return nil
 }
 
-func (p *Plan) item(description string, item Item) *Item {
-	key := pipeline.KeyOf(description)
+func (p *Plan) item(key pipeline.Key, item Item) *Item {
 	if p.byKey[key] == nil {
 		item.entry = p.cache.Entry(key, 1)
 		p.byKey[key], p.items = &item, append(p.items, &item)
@@ -79,7 +89,7 @@ func (i *Item) store(values []float64) {
 // Numbers requests whatever compute returns. The description must name all that
 // it depends on, besides the program. Given a point, compute gets the memory for one of its trials.
 func (p *Plan) Numbers(description string, trial *schema.Point, compute func(*arena.Arena) ([]float64, error)) *Item {
-	return p.item(internal.ProgramHash()+description, Item{
+	return p.item(drawnKey(description), Item{
 		trial: trial, compute: func(_ context.Context, mem *arena.Arena) ([]float64, error) { return compute(mem) },
 	})
 }
@@ -89,7 +99,7 @@ type Prediction struct{ item *Item }
 
 // Predict requests the theory at a point.
 func (p *Plan) Predict(point *schema.Point) Prediction {
-	return Prediction{p.item(point.TheoryKey(), Item{compute: func(context.Context, *arena.Arena) ([]float64, error) {
+	return Prediction{p.item(pipeline.KeyOf(theoryKind, point.TheoryKey()), Item{compute: func(context.Context, *arena.Arena) ([]float64, error) {
 		l, err := point.Method.Limits(point.Spec)
 		return appendLimits(nil, l), point.Blame(err)
 	}})}
@@ -113,11 +123,11 @@ type Curve struct{ item *Item }
 
 // Curve requests the theory through a grid of points, which differ only along the axis.
 func (p *Plan) Curve(axis curve.Axis, grid []*schema.Point) Curve {
-	description := fmt.Append(nil, internal.ProgramHash(), axis.Parameter.Name, axis.Log, axis.Values)
+	description := fmt.Append(nil, axis.Parameter.Name, axis.Log, axis.Values)
 	for _, point := range []*schema.Point{grid[0], grid[len(grid)/2], grid[len(grid)-1]} {
 		description = append(description, point.TheoryKey()...)
 	}
-	return Curve{p.item(string(description), Item{seconds: 1, compute: func(ctx context.Context, _ *arena.Arena) (record []float64, err error) {
+	return Curve{p.item(drawnKey(string(description)), Item{seconds: 1, compute: func(ctx context.Context, _ *arena.Arena) (record []float64, err error) {
 		nodes, err := curve.Sample(axis, func(x float64) (model.Limits, error) {
 			point, err := grid[0].With(axis.Parameter, schema.Value{Number: x})
 			if err != nil {

@@ -238,12 +238,20 @@ func (r *runner) prepare(s *source) (err error) {
 
 func microseconds(c matrix.Cost) int64 { return int64(c.Seconds*1e6) + 1 }
 
-func (r *runner) cost(point *schema.Point, optional bool) (matrix.Cost, error) {
+// Forecast returns the cost of one trial. It depends on the point alone, not on the machine.
+func Forecast(point *schema.Point, optional bool) (matrix.Cost, error) {
 	simulator, err := point.Method.Simulator(point.Spec, optional)
 	if err != nil {
 		return matrix.Cost{}, point.Blame(err)
 	}
-	cost := simulator.Cost()
+	return simulator.Cost(), nil
+}
+
+func (r *runner) cost(point *schema.Point, optional bool) (matrix.Cost, error) {
+	cost, err := Forecast(point, optional)
+	if err != nil {
+		return cost, err
+	}
 	if cost.Bytes > r.pool && !r.Survey {
 		d, _ := point.Settings.Get(schema.Dimension.Name)
 		return cost, &schema.Mistake{Place: d.Place, Cause: fmt.Errorf("a trial at %s needs %s of memory, but the limit is %s, of which %s is for trials; lower d",

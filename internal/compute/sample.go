@@ -32,11 +32,11 @@ type source struct {
 }
 
 func (p *Plan) source(point *schema.Point, optional bool) *source {
-	quantities := point.Method.Measured
+	kind, quantities := TrialKind, point.Method.Measured
 	if optional {
-		quantities = point.Method.Optional
+		kind, quantities = OptionalKind, point.Method.Optional
 	}
-	key := pipeline.KeyOf(fmt.Sprint(point.TrialKey(), quantities, trialDigits))
+	key := pipeline.KeyOf(kind, fmt.Sprint(point.TrialKey(), quantities, trialDigits))
 	s := p.sourced[key]
 	if s == nil {
 		s = &source{point: point, optional: optional, quantities: quantities, task: new(pipeline.Task)}
@@ -79,6 +79,7 @@ type Sample struct {
 	first       int // the index of the first trial
 	count       int // of trials that are wanted whatever their precision
 	goals       []goal
+	picked      []int // if not nil, the only indices that are wanted, in order
 }
 
 // A goal is a precision to reach. It is judged at fixed counts only, and always
@@ -124,6 +125,29 @@ func (s *Sample) Want(point *schema.Point, quantities ...*schema.Quantity) *Samp
 // Only narrows the sample to one trial.
 func (s *Sample) Only(index int) { s.first, s.count, s.goals = index, index+1, nil }
 
+// Pick narrows the sample to the trials with the given indices, which are in order.
+func (s *Sample) Pick(indices []int) {
+	s.picked, s.count, s.goals = append([]int{}, indices...), 0, nil
+	if len(indices) > 0 {
+		s.count = indices[len(indices)-1] + 1
+	}
+}
+
+func (s *Sample) wants(index int) bool {
+	_, found := slices.BinarySearch(s.picked, index)
+	return found || s.picked == nil
+}
+
+// StoppingRule returns a function that says how many trials the sample needs, given
+// its first ones. It outlasts Pick, and may be called once the plan has run.
+func (s *Sample) StoppingRule() func(first []model.Outcome) int {
+	rule := Sample{Theory: s.Theory, count: s.count, goals: slices.Clone(s.goals)}
+	return func(first []model.Outcome) int {
+		rule.climbOn(func(count int) ([]model.Outcome, []int) { return first[:min(count, len(first))], nil })
+		return rule.Target()
+	}
+}
+
 func (s *Sample) most() int {
 	most := s.count
 	for _, g := range s.goals {
@@ -133,10 +157,12 @@ func (s *Sample) most() int {
 }
 
 // climb moves the goals up as far as the trials at hand allow.
-func (s *Sample) climb() {
+func (s *Sample) climb() { s.climbOn(s.outcomes) }
+
+func (s *Sample) climbOn(first func(count int) ([]model.Outcome, []int)) {
 	for i := range s.goals {
 		for g := &s.goals[i]; !g.reached; {
-			outcomes, _ := s.outcomes(g.rung)
+			outcomes, _ := first(g.rung)
 			if len(outcomes) < g.rung {
 				break
 			}

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"linspec/internal/atomicfile"
 )
 
 // File is one output. A nil Write means that the file must not exist.
@@ -38,21 +37,29 @@ func Digest(path string) string {
 
 // Commit replaces a set of files, and returns their digests. All are written in
 // full before any is replaced, so a full disk leaves the old set whole. A file
-// whose content is unchanged is not touched.
+// whose content is unchanged is not touched. A Write may be called more than once.
 func Commit(files ...File) (digests []string, err error) {
-	var changed []*renameio.PendingFile
+	err = atomicfile.Retry(func() error {
+		digests, err = commit(files)
+		return err
+	})
+	return digests, err
+}
+
+func commit(files []File) (digests []string, err error) {
+	var changed []*atomicfile.Pending
 	for _, f := range files {
 		digest := ""
 		if f.Write != nil {
-			var pending *renameio.PendingFile
+			var pending *atomicfile.Pending
 			if pending, digest, err = stage(f); pending != nil {
-				defer pending.Cleanup() //nolint:errcheck // a leftover is cleared by gc
+				defer pending.Discard()
 			}
 			if err == nil && digest != Digest(f.Path) {
 				changed, err = append(changed, pending), pending.Sync()
 			}
 			if err != nil {
-				return nil, fmt.Errorf("writing %s: %w; the previous results and figures are unchanged", f.Path, cause(err))
+				return nil, fmt.Errorf("writing %s: %w; the previous results and figures are unchanged", f.Path, atomicfile.Cause(err))
 			}
 		}
 		digests = append(digests, digest)
@@ -70,23 +77,11 @@ func Commit(files ...File) (digests []string, err error) {
 	return digests, err
 }
 
-func stage(f File) (pending *renameio.PendingFile, digest string, err error) {
-	dir := filepath.Dir(f.Path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return nil, "", err
-	}
-	if pending, err = renameio.NewPendingFile(f.Path, renameio.WithTempDir(dir), renameio.WithPermissions(0o666)); err != nil {
+func stage(f File) (pending *atomicfile.Pending, digest string, err error) {
+	if pending, err = atomicfile.Create(f.Path); err != nil {
 		return nil, "", err
 	}
 	h := sha256.New()
 	err = f.Write(io.MultiWriter(pending, h))
 	return pending, fmt.Sprintf("%x", h.Sum(nil)), err
-}
-
-// cause drops the name of a temporary file from an error.
-func cause(err error) error {
-	if path := (*os.PathError)(nil); errors.As(err, &path) {
-		return path.Err
-	}
-	return err
 }

@@ -1,0 +1,39 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"linspec/internal/compute"
+	"linspec/internal/console"
+	"linspec/pipeline"
+)
+
+// loadCache reads the cache for a plan, and names the files that it cannot use.
+func (env *Env) loadCache(ctx context.Context, plan *compute.Plan) error {
+	unusable, err := plan.Load(ctx)
+	for _, u := range unusable {
+		text := fmt.Sprintf("%s is not used: %v; what is missing without it is computed again", u.Path, u.Cause)
+		if u.Removable() {
+			text += ", and `reproduce gc` removes it"
+		}
+		env.Console.Warn(text, slog.String("event", "unusable"), slog.String("file", u.Path))
+	}
+	return err
+}
+
+// compute runs a plan, and shows its progress.
+func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute.Options, then ...*pipeline.Task) (compute.Report, error) {
+	stop := func() {}
+	defer func() { stop() }()
+	options.Started = func(p *compute.Progress) {
+		if trials := p.Planned.Load(); trials > 0 {
+			seconds := float64(p.PlannedCost.Load()) / 1e6 / float64(min(int64(options.Jobs), trials))
+			env.Console.Info(fmt.Sprintf("computing %d trials, about %s", trials, console.Duration(seconds)),
+				slog.String("event", "start"), slog.Int64("planned", trials))
+		}
+		stop = env.Console.Follow(p)
+	}
+	return plan.Run(ctx, options, then...)
+}
