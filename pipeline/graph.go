@@ -50,7 +50,7 @@ func Run(ctx context.Context, limit Resources, tasks ...*Task) error {
 		defer s.mu.Unlock()
 		s.changed.Broadcast()
 	})()
-	for range limit.Jobs {
+	for range max(limit.Jobs, 1) {
 		group.Go(func() error { return s.work(ctx) })
 	}
 	return group.Wait()

@@ -27,7 +27,11 @@ func (env *Env) loadCache(ctx context.Context, plan *compute.Plan) error {
 func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute.Options, then ...*pipeline.Task) (compute.Report, error) {
 	stop := func() {}
 	defer func() { stop() }()
+	alsoStarted := options.Started
 	options.Started = func(p *compute.Progress) {
+		if alsoStarted != nil {
+			alsoStarted(p)
+		}
 		if trials := p.Planned.Load(); trials > 0 {
 			seconds := float64(p.PlannedCost.Load()) / 1e6 / float64(min(int64(options.Jobs), trials))
 			env.Console.Info(fmt.Sprintf("computing %d trials, about %s", trials, console.Duration(seconds)),
@@ -36,4 +40,16 @@ func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute
 		stop = env.Console.Follow(p)
 	}
 	return plan.Run(ctx, options, then...)
+}
+
+// survey returns a plan's work with its costs. It runs no trial, and writes nothing.
+func (env *Env) survey(ctx context.Context, plan *compute.Plan, options compute.Options) ([]*compute.Work, error) {
+	if err := env.loadCache(ctx, plan); err != nil {
+		return nil, err
+	}
+	options.Survey = true
+	if _, err := plan.Run(ctx, options); err != nil {
+		return nil, err
+	}
+	return plan.Backlog(compute.Shard{}), nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -26,13 +25,14 @@ import (
 // An output is the results folder and the figure of one study.
 type output struct {
 	*study.Study
-	env       *Env
-	start     time.Time
-	published bool
+	env   *Env
+	start time.Time
 }
 
+func (env *Env) figuresDir() string { return filepath.Join(env.Dir, "figures") }
+
 func (env *Env) figurePath(name string, format chart.Format) string {
-	return filepath.Join(env.Dir, "figures", name+"."+string(format))
+	return filepath.Join(env.figuresDir(), name+"."+string(format))
 }
 
 // figureFiles draws a figure in every format.
@@ -54,34 +54,39 @@ func (env *Env) figureFiles(name string, e *manifest.Experiment, r *results.Resu
 
 // publish writes the study as it stands: under its name if it is complete, and else under NAME.partial.
 func (o *output) publish(ctx context.Context) error {
-	if o.published {
-		return nil
-	}
-	name, tally := o.Name, o.Tally()
-	complete := tally.Done == tally.Wanted
-	if !complete {
-		name += catalogue.PartialSuffix
-	}
+	name, inputs := o.identify()
 	for _, note := range o.Notes() {
 		o.env.Console.Info(o.Name+": "+chart.PlainText(note), slog.String("event", "note"))
 	}
-	inputs := fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, internal.ProgramHash(), tally, string(o.Resolved))))
 	if !o.upToDate(name, inputs) {
 		if err := o.write(ctx, name, inputs); err != nil {
 			return err
 		}
 	}
-	o.published = true
-	if !complete {
+	if name != o.Name {
 		return nil
 	}
-	err := os.RemoveAll(o.env.resultsDir(name + catalogue.PartialSuffix))
+	partial := name + catalogue.PartialSuffix
+	paths := []string{o.env.resultsDir(partial)}
 	for _, format := range chart.Formats {
-		if gone := os.Remove(o.env.figurePath(name+catalogue.PartialSuffix, format)); !errors.Is(gone, fs.ErrNotExist) {
-			err = errors.Join(err, gone)
+		paths = append(paths, o.env.figurePath(partial, format))
+	}
+	var err error
+	for _, path := range paths {
+		if _, absent := os.Lstat(path); absent == nil { // a read-only disk refuses to remove even what is not there
+			err = errors.Join(err, os.RemoveAll(path))
 		}
 	}
 	return err
+}
+
+// identify returns the name to write under, and a digest of all that the files depend on.
+func (o *output) identify() (name, inputs string) {
+	name, tally := o.Name, o.Tally()
+	if tally.Done < tally.Wanted {
+		name += catalogue.PartialSuffix
+	}
+	return name, fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, internal.ProgramHash(), tally, string(o.Resolved))))
 }
 
 func (o *output) upToDate(name, inputs string) bool {
@@ -140,7 +145,10 @@ func (o *output) write(ctx context.Context, name, inputs string) error {
 	for i, f := range files {
 		p.Outputs[o.relative(f.Path)] = digests[i]
 	}
-	return p.Write(dir)
+	if err := p.Write(dir); err != nil { // the results are whole without it
+		o.env.Console.Warn(fmt.Sprintf("%s was not saved: %v", filepath.Join(dir, results.ProvenanceFile), errors.Unwrap(err)))
+	}
+	return nil
 }
 
 // stoppable fails once its context has ended, so that a long table does not delay a stop.

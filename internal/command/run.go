@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"time"
 
 	"linspec/internal/compute"
+	"linspec/internal/manifest"
 	"linspec/internal/schema"
 	"linspec/internal/study"
 	"linspec/pipeline"
@@ -16,8 +18,9 @@ import (
 // Run computes what is missing, then writes results and figures.
 type Run struct {
 	Selection
-	Budget time.Duration `placeholder:"2h" help:"Stop after this long, with exit 75 and partial figures. The same command goes on from there."`
-	Shard  compute.Shard `placeholder:"I/N" help:"Compute only part I of N, from 1, and write only the cache."`
+	Budget *time.Duration `placeholder:"2h" help:"Stop trials after this long, with exit 75 and partial figures. The same command goes on from there. With 0, only draw what is cached."`
+	Shard  compute.Shard  `placeholder:"I/N" help:"Compute only part I of N, from 1, and write only the cache."`
+	Frozen string         `hidden:"" help:"Run the manifests that submit has put in this folder."`
 }
 
 // Help adds examples.
@@ -26,7 +29,8 @@ func (*Run) Help() string {
 
 	reproduce paper
 	reproduce fig2 d=10000 trials=100
-	reproduce my-sweep.toml --budget 2h --quiet`
+	reproduce my-sweep.toml --budget 2h --quiet
+	reproduce my-sweep.toml --shard 3/8`
 }
 
 var errOutOfTime = errors.New("the budget is used up")
@@ -34,13 +38,20 @@ var errOutOfTime = errors.New("the budget is used up")
 // Run carries the command out.
 func (c *Run) Run(ctx context.Context, env *Env) error {
 	start := time.Now()
-	if c.Budget < 0 {
+	if c.Budget != nil && *c.Budget < 0 {
 		return &schema.Mistake{Place: "--budget", Cause: errors.New("give a positive time, such as 2h or 90s")}
 	}
-	experiments, err := c.load(env)
+	experiments, err := c.experiments(env)
 	if err != nil {
 		return err
 	}
+	locks, err := env.takeLocks(experiments, c.Shard)
+	if err != nil {
+		return err
+	}
+	defer locks.release()
+	env.clearLeftovers(experiments)
+
 	plan := compute.NewPlan(env.cacheDir())
 	var outputs []*output
 	var samples []*compute.Sample
@@ -58,22 +69,23 @@ func (c *Run) Run(ctx context.Context, env *Env) error {
 		return err
 	}
 
-	options, limited := env.options(), ctx
-	options.Shard, options.Evenly = c.Shard, c.Budget > 0
-	if c.Budget > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithDeadlineCause(ctx, start.Add(c.Budget), errOutOfTime)
-		defer cancel()
+	options := env.options()
+	options.Shard, options.Started = c.Shard, locks.follow
+	if c.Budget != nil {
+		options.Until = start.Add(*c.Budget)
 	}
-	report, err := env.compute(limited, plan, options, tasks...)
-	if errors.Is(err, errOutOfTime) && report.Valid {
-		for _, o := range outputs {
-			if err := o.publish(ctx); err != nil {
-				return err
-			}
-		}
+	report, err := env.compute(ctx, plan, options, tasks...)
+	if err == nil && report.Missing > 0 && c.Budget != nil && time.Since(start) >= *c.Budget {
+		err = fmt.Errorf("%w, with %d trials to go", errOutOfTime, report.Missing)
 	}
 	return env.finish(samples, report, err, time.Since(start))
+}
+
+func (c *Run) experiments(env *Env) ([]*manifest.Experiment, error) {
+	if c.Frozen != "" {
+		return thaw(c.Frozen)
+	}
+	return c.load(env)
 }
 
 // finish names what failed, gives the last message, and returns the outcome of a run of trials.
@@ -83,8 +95,11 @@ func (env *Env) finish(samples []*compute.Sample, report compute.Report, err err
 		return err
 	}
 	code, ending := Done, ""
-	if env.reportFailures(samples, report.Faults) {
-		code = Failed
+	if err == nil || errors.Is(err, errOutOfTime) { // a signal leaves no time to look through the trials
+		env.reportImprecise(samples)
+		if env.reportFailures(samples, report) {
+			code = Failed
+		}
 	}
 	switch {
 	case stopped:
@@ -101,10 +116,18 @@ func (env *Env) finish(samples []*compute.Sample, report compute.Report, err err
 	return nil
 }
 
+func (env *Env) reportImprecise(samples []*compute.Sample) {
+	imprecise := slices.DeleteFunc(slices.Clone(samples), func(s *compute.Sample) bool { return !s.Imprecise() })
+	if len(imprecise) > 0 {
+		env.Console.Warn(fmt.Sprintf("trials: max was reached before stderr at %d of %d points, such as %s", len(imprecise), len(samples), imprecise[0].Point.Settings),
+			slog.String("event", "imprecise"), slog.Int("points", len(imprecise)))
+	}
+}
+
 // maxFailuresNamed bounds the points that are named one by one.
 const maxFailuresNamed = 20
 
-func (env *Env) reportFailures(samples []*compute.Sample, faults []compute.Fault) (anyFailed bool) {
+func (env *Env) reportFailures(samples []*compute.Sample, report compute.Report) (anyFailed bool) {
 	named := map[string]bool{}
 	name := func(point *schema.Point, index int, what, flags string) {
 		if key := point.TrialKey(); !named[key] { // once for a trajectory, not for each of its steps
@@ -114,11 +137,11 @@ func (env *Env) reportFailures(samples []*compute.Sample, faults []compute.Fault
 			}
 		}
 	}
-	for _, f := range faults {
+	for _, f := range report.Faults {
 		name(f.Point, f.Index, fmt.Sprintf("trial %d could not be run: %v", f.Index, f.Cause), "")
 	}
 	for _, s := range samples {
-		if t := s.Tally(); t.Failed > 0 {
+		if t := s.TallyIn(report.Shard); t.Failed > 0 {
 			flags := ""
 			for _, q := range schema.QuantitiesIn(s.Measured()[len(s.Point.Method.Measured):]) {
 				flags += " --measure " + q.Name

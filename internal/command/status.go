@@ -4,11 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
 	"linspec/internal/compute"
 	"linspec/internal/console"
+	"linspec/internal/lock"
 	"linspec/internal/machine"
 	"linspec/internal/manifest"
 	"linspec/internal/study"
@@ -32,9 +34,11 @@ type experimentStatus struct {
 	Points  int            `json:"points"`
 	Cached  int            `json:"cached"`
 	Missing int            `json:"missing"`
+	Further int            `json:"further"` // trials that precision may ask for after those
 	Why     map[string]int `json:"why"`     // missing trials by reason
 	Seconds float64        `json:"seconds"` // forecast for the missing ones
 	Bytes   int64          `json:"bytes"`   // of the largest of them
+	Running []lock.Holder  `json:"running"`
 }
 
 // Run carries the command out.
@@ -55,32 +59,39 @@ func (c *Status) Run(ctx context.Context, env *Env) error {
 		return json.NewEncoder(env.Stdout).Encode(all)
 	}
 	for _, s := range all {
-		fmt.Fprintf(env.Stdout, "%s: %d of %d trials cached at %d points; ", s.Name, s.Cached, s.Cached+s.Missing, s.Points)
-		if s.Missing == 0 {
-			fmt.Fprintln(env.Stdout, "nothing to compute")
-			continue
-		}
-		fmt.Fprintf(env.Stdout, "%d to compute, about %s, up to %s each\n", s.Missing, console.Duration(s.Seconds), machine.Size(s.Bytes))
-		for _, why := range slices.Sorted(maps.Keys(s.Why)) {
-			fmt.Fprintf(env.Stdout, "  %d because %s\n", s.Why[why], why)
-		}
+		s.print(env.Stdout)
 	}
 	return nil
 }
 
+func (s experimentStatus) print(w io.Writer) {
+	fmt.Fprintf(w, "%s: %d of %d trials cached at %d points; ", s.Name, s.Cached, s.Cached+s.Missing, s.Points)
+	if s.Missing == 0 {
+		fmt.Fprintln(w, "nothing to compute")
+	} else {
+		fmt.Fprintf(w, "%d to compute, about %s, up to %s each\n", s.Missing, console.Duration(s.Seconds), machine.Size(s.Bytes))
+	}
+	for _, why := range slices.Sorted(maps.Keys(s.Why)) {
+		fmt.Fprintf(w, "  %d because %s\n", s.Why[why], why)
+	}
+	if s.Further > 0 {
+		fmt.Fprintf(w, "  then up to %d more, until the precision is reached\n", s.Further)
+	}
+	for _, h := range s.Running {
+		fmt.Fprintf(w, "  running: %s\n", describeHolder(h))
+	}
+}
+
 func (env *Env) status(ctx context.Context, e *manifest.Experiment) (experimentStatus, error) {
 	plan, options := compute.NewPlan(env.cacheDir()), env.options()
-	s := experimentStatus{Name: e.Name, Points: len(study.Trials(plan, e).Samples), Why: map[string]int{}}
-	if err := env.loadCache(ctx, plan); err != nil {
-		return s, err
-	}
-	options.Survey = true
-	if _, err := plan.Run(ctx, options); err != nil {
+	s := experimentStatus{Name: e.Name, Points: len(study.Trials(plan, e).Samples), Why: map[string]int{}, Running: env.holders(e.Name)}
+	backlog, err := env.survey(ctx, plan, options)
+	if err != nil {
 		return s, err
 	}
 	longest := 0.0
-	for _, w := range plan.Backlog(compute.Shard{}) {
-		if s.Cached += w.Cached; len(w.Missing) > 0 {
+	for _, w := range backlog {
+		if s.Cached, s.Further = s.Cached+w.Cached, s.Further+w.Further; len(w.Missing) > 0 {
 			s.Missing += len(w.Missing)
 			s.Why[w.Why] += len(w.Missing)
 			s.Seconds += float64(len(w.Missing)) * w.Cost.Seconds / float64(options.Jobs)

@@ -21,6 +21,13 @@ func (s *Shard) UnmarshalText(text []byte) error {
 	return nil
 }
 
+func (s Shard) String() string {
+	if s.Count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", s.Number, s.Count)
+}
+
 // deal lines up all trials, the largest first, to be dealt to the shards in
 // turn. The order depends on the requests alone, not on the cache or the machine.
 func (p *Plan) deal() {
@@ -37,7 +44,8 @@ func (p *Plan) deal() {
 	offset := 0
 	for _, s := range p.sources {
 		s.offset = offset
-		if s.adaptive() {
+		s.adaptive = slices.ContainsFunc(s.samples, func(sample *Sample) bool { return len(sample.goals) > 0 })
+		if s.adaptive {
 			offset++
 			continue
 		}
@@ -45,8 +53,17 @@ func (p *Plan) deal() {
 	}
 }
 
-func (s *source) adaptive() bool {
-	return slices.ContainsFunc(s.samples, func(sample *Sample) bool { return len(sample.goals) > 0 })
+// shard returns the number of the shard, of count, that runs a trial. A point
+// that runs to a precision stays whole, since only all its trials say where it stops.
+func (s *source) shard(index, count int) int {
+	if s.adaptive {
+		index = 0
+	}
+	return (s.offset+index)%count + 1
+}
+
+func (s *source) in(shard Shard, index int) bool {
+	return shard.Count == 0 || s.shard(index, shard.Count) == shard.Number
 }
 
 // target returns how many trials, or optional measurements, the samples need.
@@ -65,19 +82,22 @@ type Work struct {
 	Cached  int
 	Missing []int  // indices
 	Why     string // the missing ones are not in the cache
+	Further int    // trials that precision may ask for once those are done
 	Cost    matrix.Cost
 
 	source *source
 	main   *source
 }
 
-// Shard returns the number of the shard, of count, that runs a trial. A point
-// that runs to a precision stays whole, since only all its trials say where it stops.
-func (w *Work) Shard(index, count int) int {
-	if w.main.adaptive() {
-		index = 0
+// further returns how many more trials precision may yet ask for.
+func (s *source) further(optional bool) int {
+	most := 0
+	for _, sample := range s.samples {
+		if !sample.stopped && (!optional || sample.extra != nil) {
+			most = max(most, sample.most())
+		}
 	}
-	return (w.main.offset+index)%count + 1
+	return max(most-s.target(optional), 0)
 }
 
 // backlog returns the work of a source of plain trials and of its optional measurements, within a shard.
@@ -92,10 +112,13 @@ func (s *source) backlog(shard Shard) (works []*Work) {
 			continue
 		}
 		w := &Work{Point: part.point, Cost: part.cost, source: part, main: s}
+		if s.in(shard, 0) {
+			w.Further = s.further(part.optional)
+		}
 		shorter := false
 		for i, end := first, s.target(part.optional); i < end; i++ {
 			switch {
-			case shard.Count > 0 && w.Shard(i, shard.Count) != shard.Number:
+			case !s.in(shard, i):
 			case !slices.ContainsFunc(s.samples, func(sample *Sample) bool { return sample.wants(i) }):
 			case part.step(i, part.point.Spec.T) != nil:
 				w.Cached++
@@ -128,4 +151,30 @@ func (p *Plan) Backlog(shard Shard) (works []*Work) {
 		}
 	}
 	return works
+}
+
+// Load is the missing work of one shard, with every point run to its most trials.
+type Load struct {
+	Trials  int
+	Seconds float64     // on one core
+	Largest matrix.Cost // the most time and the most memory of any one trial
+}
+
+// Loads divides a backlog among so many shards.
+func Loads(backlog []*Work, count int) []Load {
+	loads := make([]Load, count)
+	for _, w := range backlog {
+		add := func(index, trials int) {
+			l := &loads[w.main.shard(index, count)-1]
+			l.Trials, l.Seconds = l.Trials+trials, l.Seconds+float64(trials)*w.Cost.Seconds
+			l.Largest = matrix.Cost{Seconds: max(l.Largest.Seconds, w.Cost.Seconds), Bytes: max(l.Largest.Bytes, w.Cost.Bytes)}
+		}
+		for _, index := range w.Missing {
+			add(index, 1)
+		}
+		if w.Further > 0 {
+			add(0, w.Further)
+		}
+	}
+	return loads
 }

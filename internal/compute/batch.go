@@ -18,16 +18,15 @@ import (
 // decides the count, a task follows them that looks again. The first ones are counted as planned already.
 func (r *runner) advance(s *source, counted bool) (tasks []*pipeline.Task) {
 	for _, w := range s.backlog(r.Shard) {
-		if r.faulted(w.source) {
+		if r.faulted(w.source) || r.trialTime.Err() != nil {
 			return nil
 		}
 		if !counted {
-			r.progress.Planned.Add(int64(len(w.Missing)))
-			r.progress.PlannedCost.Add(int64(len(w.Missing)) * microseconds(w.Cost))
+			r.progress.plan(w)
 		}
 		for missing := w.Missing; len(missing) > 0; {
 			size, round := max(int(r.batch/w.Cost.Seconds), 1), 0
-			if r.Evenly {
+			if !r.Until.IsZero() {
 				size, round = min(size, max(missing[0]/4, 1)), evenRound(missing[0])
 			}
 			size = min(size, len(missing))
@@ -36,7 +35,7 @@ func (r *runner) advance(s *source, counted bool) (tasks []*pipeline.Task) {
 			tasks, missing = append(tasks, task), missing[size:]
 		}
 	}
-	if len(tasks) == 0 || !s.adaptive() {
+	if len(tasks) == 0 || !s.adaptive {
 		return tasks
 	}
 	again := func(context.Context) ([]*pipeline.Task, error) { return r.advance(s, false), nil }
@@ -70,11 +69,16 @@ const handOverEvery = 100 * time.Millisecond
 // batchTask runs trials one after another in one arena. One that outgrows it is run again in a larger one.
 func (r *runner) batchTask(s *source, indices []int, bytes int64) *pipeline.Task {
 	run := func(ctx context.Context) (retries []*pipeline.Task, _ error) {
+		if r.trialTime.Err() != nil {
+			return nil, nil
+		}
+		trialCtx, cancel := r.withDeadline(ctx)
+		defer cancel()
 		simulator, err := s.point.Method.Simulator(s.point.Spec, s.optional)
 		if err != nil {
 			return nil, err
 		}
-		mem, err := arena.New(ctx, bytes)
+		mem, err := arena.New(trialCtx, bytes)
 		if err != nil {
 			r.fault(s, indices[0], err)
 			return nil, nil
@@ -96,7 +100,7 @@ func (r *runner) batchTask(s *source, indices []int, bytes int64) *pipeline.Task
 			switch {
 			case err == nil:
 				finished = append(finished, pipeline.Record{Index: index, Values: s.encode(outcomes)})
-			case ctx.Err() != nil:
+			case trialCtx.Err() != nil: // the deadline alone is no error
 				return nil, ctx.Err()
 			case !errors.Is(err, arena.ErrFull):
 				r.fault(s, index, err)

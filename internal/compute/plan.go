@@ -10,6 +10,7 @@ import (
 	"linspec/internal"
 	"linspec/internal/curve"
 	"linspec/internal/maths/arena"
+	"linspec/internal/maths/matrix"
 	"linspec/internal/maths/model"
 	"linspec/internal/schema"
 	"linspec/pipeline"
@@ -61,6 +62,7 @@ func drawnKey(description string) pipeline.Key {
 type Item struct {
 	entry   *pipeline.Entry
 	seconds float64
+	cost    matrix.Cost // of its trial
 	compute func(ctx context.Context, mem *arena.Arena) ([]float64, error)
 	trial   *schema.Point // set if compute needs the memory of one of its trials
 }

@@ -1,16 +1,14 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"linspec/internal/machine"
 	"linspec/internal/maths/arena"
-	"linspec/internal/maths/matrix"
 	"linspec/internal/schema"
 	"linspec/pipeline"
 )
@@ -20,21 +18,13 @@ type Options struct {
 	Jobs   int
 	Memory int64 // for the whole process
 	Shard  Shard
-	// Evenly runs the first trials of every point before the later ones of any.
-	Evenly bool
+	// Until, if set, is when trials stop. The first trials of every point then run before
+	// the later ones of any, and all other tasks still run, on the trials that are done.
+	Until time.Time
 	// Survey computes theory and costs, but runs no trial and saves nothing.
 	Survey bool
-	// Started is called once all input has proved valid, before the first trial.
+	// Started is called once all input has proved valid, before the first trial, unless there is no time for any.
 	Started func(*Progress)
-}
-
-// Progress is how far a run is. It may be read while the run goes on.
-type Progress struct {
-	Planned, Done atomic.Int64 // trials
-	// The same, as forecast microseconds on one core.
-	PlannedCost, DoneCost atomic.Int64
-	// Busy is the time that trials have really taken, summed over cores, in nanoseconds.
-	Busy atomic.Int64
 }
 
 // Fault is a trial that could not be run to an outcome.
@@ -46,26 +36,35 @@ type Fault struct {
 
 // Report says what a run did.
 type Report struct {
+	Shard            Shard
 	Valid            bool // theory is complete, and trials could start
 	Computed, Cached int
+	Missing          int // trials that are known to be needed still
 	Busy             time.Duration
 	Faults           []Fault // the first of each point
 }
 
-// flushEvery bounds the finished work that a kill can lose.
-const flushEvery = time.Second
+const (
+	// flushEvery bounds the finished work that a kill can lose.
+	flushEvery = time.Second
+	// patience is how long a run that is stopped waits for its tasks. Trials end
+	// well within it; some theory and drawing cannot be interrupted, and is left behind.
+	patience = 400 * time.Millisecond
+)
 
 type runner struct {
 	Options
-	plan     *Plan
-	pool     int64 // the memory that trials share
-	progress Progress
-	batch    float64 // seconds
+	plan      *Plan
+	pool      int64 // the memory that trials share
+	progress  Progress
+	batch     float64         // seconds
+	trialTime context.Context // ends at Until
+	valid     atomic.Bool
+	cached    atomic.Int64 // at the start
 
 	mu       sync.Mutex
 	mistakes []error
 	faults   map[*source]Fault
-	valid    bool
 }
 
 // Run computes what is missing, then runs the given tasks, which may need those
@@ -80,33 +79,64 @@ func (p *Plan) Run(ctx context.Context, options Options, then ...*pipeline.Task)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
+	var endTrials context.CancelFunc
+	r.trialTime, endTrials = r.withDeadline(context.Background())
+	defer endTrials()
 	var flusher sync.WaitGroup
 	if !r.Survey {
 		flusher.Go(func() { r.flushUntilDone(ctx, cancel) })
 	}
-	err := pipeline.Run(ctx, pipeline.Resources{Jobs: r.Jobs, Bytes: r.pool}, r.graph(then)...)
-	if ctx.Err() != nil && err != nil {
-		err = context.Cause(ctx)
-	}
+	err := r.schedule(ctx, r.graph(then))
 	cancel(nil)
 	flusher.Wait()
-	if !r.Survey && r.valid {
-		if flushErr := p.cache.Flush(); flushErr != nil {
-			err = flushErr
-		}
-	}
-
-	report := Report{Valid: r.valid, Computed: int(r.progress.Done.Load()), Busy: time.Duration(r.progress.Busy.Load())}
-	if r.valid {
-		report.Cached = -report.Computed
-		for _, w := range p.Backlog(r.Shard) {
-			report.Cached += w.Cached
-			if fault, ok := r.faults[w.source]; ok {
-				report.Faults = append(report.Faults, fault)
-			}
-		}
+	report := r.report(err == nil)
+	if _, badInput := errors.AsType[*schema.Mistake](err); !r.Survey && (report.Valid || !badInput) {
+		err = cmp.Or(p.cache.Flush(), err)
 	}
 	return report, err
+}
+
+func (r *runner) withDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.Until.IsZero() {
+		return ctx, func() {}
+	}
+	return context.WithDeadline(ctx, r.Until)
+}
+
+func (r *runner) schedule(ctx context.Context, tasks []*pipeline.Task) error {
+	ended := make(chan error, 1)
+	go func() { ended <- pipeline.Run(ctx, pipeline.Resources{Jobs: r.Jobs, Bytes: r.pool}, tasks...) }()
+	select {
+	case err := <-ended:
+		if err == nil || ctx.Err() == nil {
+			return err
+		}
+	case <-ctx.Done():
+		select {
+		case <-ended:
+		case <-time.After(patience):
+		}
+	}
+	return context.Cause(ctx)
+}
+
+// report looks through the trials only if every task has ended.
+func (r *runner) report(ended bool) Report {
+	report := Report{
+		Shard: r.Shard, Valid: r.valid.Load(), Busy: time.Duration(r.progress.Busy.Load()),
+		Computed: int(r.progress.Done.Load()), Cached: int(r.cached.Load()),
+	}
+	if !ended || r.Survey {
+		return report
+	}
+	report.Cached = -report.Computed
+	for _, w := range r.plan.Backlog(r.Shard) {
+		report.Cached, report.Missing = report.Cached+w.Cached, report.Missing+len(w.Missing)
+		if fault, ok := r.faults[w.source]; ok {
+			report.Faults = append(report.Faults, fault)
+		}
+	}
+	return report
 }
 
 func (r *runner) flushUntilDone(ctx context.Context, fail context.CancelCauseFunc) {
@@ -118,29 +148,9 @@ func (r *runner) flushUntilDone(ctx context.Context, fail context.CancelCauseFun
 			if err := r.plan.cache.Flush(); err != nil {
 				fail(err)
 			}
+			r.plan.cache.Fold(ctx)
 		}
 	}
-}
-
-// setAside keeps memory for the program and for the records, twice over for the garbage collector.
-func (r *runner) setAside() error {
-	trials, bytes := 0, int64(48<<20)
-	for _, s := range r.plan.sources {
-		most := 0
-		for _, sample := range s.samples {
-			most = max(most, sample.most()-sample.first)
-		}
-		trials += most
-		bytes += 2 * int64(most) * int64(32+8*(s.point.Spec.T+1)*float64(1+len(s.quantities)))
-	}
-	switch r.pool = r.Memory - r.Memory/50 - bytes; {
-	case trials > schema.MaxTrials:
-		return &schema.Mistake{Cause: fmt.Errorf("trials: the run has %d trials; the limit is %d", trials, schema.MaxTrials)}
-	case r.pool <= 0:
-		return &schema.Mistake{Cause: fmt.Errorf("trials: the results of %d trials need %s of memory, but the limit is %s",
-			trials, machine.Size(bytes), machine.Size(r.Memory))}
-	}
-	return nil
 }
 
 // graph returns: theory and costs → a gate → trials → the caller's tasks.
@@ -209,7 +219,8 @@ func (i *Item) run(ctx context.Context, mem *arena.Arena) error {
 
 func (r *runner) prepareItem(item *Item, task *pipeline.Task) error {
 	cost, err := r.cost(item.trial, false)
-	task.Seconds, task.Bytes = cost.Seconds, min(2*cost.Bytes+16*arena.VectorBytes(item.trial.Spec.D), r.pool)
+	item.cost = drawingCost(cost, item.trial)
+	task.Seconds, task.Bytes = item.cost.Seconds, min(item.cost.Bytes, r.pool)
 	task.Run = func(ctx context.Context) (_ []*pipeline.Task, err error) {
 		mem, err := arena.New(ctx, task.Bytes)
 		if err != nil {
@@ -225,39 +236,15 @@ func (r *runner) prepareItem(item *Item, task *pipeline.Task) error {
 // prepare finds the cost of a source that has trials to run.
 func (r *runner) prepare(s *source) (err error) {
 	for _, w := range s.backlog(r.Shard) {
-		if len(w.Missing) > 0 || s.adaptive() {
+		r.cached.Add(int64(w.Cached))
+		if len(w.Missing)+w.Further > 0 {
 			if w.source.cost, err = r.cost(w.Point, w.source.optional); err != nil {
 				return err
 			}
-			r.progress.PlannedCost.Add(int64(len(w.Missing)) * microseconds(w.source.cost))
-			r.progress.Planned.Add(int64(len(w.Missing)))
+			r.progress.plan(w)
 		}
 	}
 	return nil
-}
-
-func microseconds(c matrix.Cost) int64 { return int64(c.Seconds*1e6) + 1 }
-
-// Forecast returns the cost of one trial. It depends on the point alone, not on the machine.
-func Forecast(point *schema.Point, optional bool) (matrix.Cost, error) {
-	simulator, err := point.Method.Simulator(point.Spec, optional)
-	if err != nil {
-		return matrix.Cost{}, point.Blame(err)
-	}
-	return simulator.Cost(), nil
-}
-
-func (r *runner) cost(point *schema.Point, optional bool) (matrix.Cost, error) {
-	cost, err := Forecast(point, optional)
-	if err != nil {
-		return cost, err
-	}
-	if cost.Bytes > r.pool && !r.Survey {
-		d, _ := point.Settings.Get(schema.Dimension.Name)
-		return cost, &schema.Mistake{Place: d.Place, Cause: fmt.Errorf("a trial at %s needs %s of memory, but the limit is %s, of which %s is for trials; lower d",
-			point.Settings, machine.Size(cost.Bytes), machine.Size(r.Memory), machine.Size(r.pool))}
-	}
-	return cost, nil
 }
 
 // open lets trials start if nothing was wrong. A batch is long enough to hide
@@ -267,8 +254,9 @@ func (r *runner) open() error {
 		return errors.Join(r.mistakes...)
 	}
 	seconds := float64(r.progress.PlannedCost.Load()) / 1e6
-	r.batch, r.valid = max(min(seconds/float64(32*r.Jobs), 0.25), 0.004, seconds/50_000), true
-	if r.Started != nil {
+	r.batch, r.progress.start = max(min(seconds/float64(32*r.Jobs), 0.25), 0.004, seconds/50_000), time.Now()
+	r.valid.Store(true)
+	if r.Started != nil && r.trialTime.Err() == nil {
 		r.Started(&r.progress)
 	}
 	return nil

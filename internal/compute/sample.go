@@ -9,7 +9,6 @@ import (
 	"linspec/internal/maths/model"
 	"linspec/internal/number"
 	"linspec/internal/schema"
-	"linspec/internal/summary"
 	"linspec/pipeline"
 )
 
@@ -26,9 +25,10 @@ type source struct {
 	samples    []*Sample
 	extra      *source // the optional measurements of the same trials, if any are wanted
 
-	cost   matrix.Cost
-	offset int // where its trials start when all are dealt out to shards
-	task   *pipeline.Task
+	cost     matrix.Cost
+	adaptive bool // precision decides the count of some sample
+	offset   int  // where its trials start when all are dealt out to shards
+	task     *pipeline.Task
 }
 
 func (p *Plan) source(point *schema.Point, optional bool) *source {
@@ -76,23 +76,10 @@ type Sample struct {
 
 	plan        *Plan
 	main, extra *source
-	first       int // the index of the first trial
-	count       int // of trials that are wanted whatever their precision
-	goals       []goal
+	first       int   // the index of the first trial
 	picked      []int // if not nil, the only indices that are wanted, in order
+	ladder
 }
-
-// A goal is a precision to reach. It is judged at fixed counts only, and always
-// on the first trials, so where it stops does not depend on how they were run.
-type goal struct {
-	quantity   *schema.Quantity
-	stderr     float64
-	rung, most int
-	reached    bool
-}
-
-// firstRung is enough trials for a standard error to be trusted.
-const firstRung = 16
 
 // Sample requests trials of a point. Want says how many.
 func (p *Plan) Sample(point *schema.Point) *Sample {
@@ -110,14 +97,14 @@ func (s *Sample) Want(point *schema.Point, quantities ...*schema.Quantity) *Samp
 			s.main.extra = s.extra
 		}
 		if point.StdErr > 0 {
-			s.goals = append(s.goals, goal{quantity: q, stderr: point.StdErr, rung: min(firstRung, point.Trials), most: point.Trials})
+			s.goals = append(s.goals, goal{quantity: q, stderr: point.StdErr, most: point.Trials})
 		}
 	}
 	if point.StdErr == 0 {
 		s.count = max(s.count, point.Trials)
 	}
 	if s.extra != nil {
-		s.plan.cache.Entry(s.extra.entry.Key, max(s.count, s.most()))
+		s.plan.cache.Entry(s.extra.entry.Key, s.most())
 	}
 	return s
 }
@@ -136,53 +123,6 @@ func (s *Sample) Pick(indices []int) {
 func (s *Sample) wants(index int) bool {
 	_, found := slices.BinarySearch(s.picked, index)
 	return found || s.picked == nil
-}
-
-// StoppingRule returns a function that says how many trials the sample needs, given
-// its first ones. It outlasts Pick, and may be called once the plan has run.
-func (s *Sample) StoppingRule() func(first []model.Outcome) int {
-	rule := Sample{Theory: s.Theory, count: s.count, goals: slices.Clone(s.goals)}
-	return func(first []model.Outcome) int {
-		rule.climbOn(func(count int) ([]model.Outcome, []int) { return first[:min(count, len(first))], nil })
-		return rule.Target()
-	}
-}
-
-func (s *Sample) most() int {
-	most := s.count
-	for _, g := range s.goals {
-		most = max(most, g.most)
-	}
-	return most
-}
-
-// climb moves the goals up as far as the trials at hand allow.
-func (s *Sample) climb() { s.climbOn(s.outcomes) }
-
-func (s *Sample) climbOn(first func(count int) ([]model.Outcome, []int)) {
-	for i := range s.goals {
-		for g := &s.goals[i]; !g.reached; {
-			outcomes, _ := first(g.rung)
-			if len(outcomes) < g.rung {
-				break
-			}
-			// A quantity with no finite limit has no precision to reach.
-			theory := s.Theory.Limits().Values
-			pointless := g.quantity.Derive != nil && !number.Finite(g.quantity.Of(&theory))
-			if g.reached = g.rung == g.most || pointless || !(summary.Of(g.quantity, outcomes).StdErr > g.stderr); !g.reached {
-				g.rung = min(g.rung+g.rung/4, g.most)
-			}
-		}
-	}
-}
-
-// Target returns the number of trials that the sample is now known to need.
-func (s *Sample) Target() int {
-	target := s.count
-	for _, g := range s.goals {
-		target = max(target, g.rung)
-	}
-	return target
 }
 
 // Task returns the task after which the sample has all the trials that it will get.
@@ -236,11 +176,14 @@ type Tally struct {
 }
 
 // Tally returns the state of the sample's trials.
-func (s *Sample) Tally() Tally {
+func (s *Sample) Tally() Tally { return s.TallyIn(Shard{}) }
+
+// TallyIn is Tally with only a shard's trials counted as done.
+func (s *Sample) TallyIn(shard Shard) Tally {
 	t := Tally{Wanted: s.Target() - s.first}
 	var o model.Outcome
 	for i := s.first; i < s.first+t.Wanted; i++ {
-		if o.Status = model.OK; !s.main.read(&o, i, s.Point.Spec.T) || !s.extra.read(&o, i, s.Point.Spec.T) {
+		if o.Status = model.OK; !s.main.in(shard, i) || !s.main.read(&o, i, s.Point.Spec.T) || !s.extra.read(&o, i, s.Point.Spec.T) {
 			continue
 		}
 		if t.Done++; o.Status != model.OK {
