@@ -36,8 +36,20 @@ func NewPlan(cacheDir string) *Plan {
 // Load reads what the cache has for the requests so far, and returns the files that it cannot use.
 func (p *Plan) Load(ctx context.Context) ([]pipeline.Unusable, error) { return p.cache.Load(ctx) }
 
-// Wanted returns the index below which the requests may need a key's records.
-func (p *Plan) Wanted(key pipeline.Key) int { return p.cache.Wanted(key) }
+// Demand is the most trials that the requests may need under one cache key.
+type Demand struct {
+	Key    pipeline.Key
+	Point  *schema.Point
+	Trials int
+}
+
+// Demands returns one for each point, and one more for its optional measurements.
+func (p *Plan) Demands() (demands []Demand) {
+	for _, s := range p.sources {
+		demands = append(demands, Demand{s.entry.Key, s.point, p.cache.Wanted(s.entry.Key)})
+	}
+	return demands
+}
 
 // The kinds of cache key.
 const (
