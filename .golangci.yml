@@ -25,6 +25,8 @@ linters:
       mode: restricted # comments only: libraries name things in American English
   exclusions:
     rules:
+      - linters: [revive, staticcheck] # modeltest is the vocabulary of the numerical tests
+        source: '\. "linspec/internal/maths/modeltest"'
       - linters: [errcheck]
         source: '^\s*defer .*\.Close\(\)'
 

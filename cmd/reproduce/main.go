@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -43,7 +44,7 @@ func main() { os.Exit(run(os.Args[1:])) }
 func run(arguments []string) int {
 	var cli commands
 	parser := kong.Must(&cli, kong.Name("reproduce"), kong.Description(command.Description), kong.Help(help))
-	selected, err := parser.Parse(arguments)
+	selected, err := parser.Parse(flagsLast(parser.Model.Node, arguments))
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "error: %v; see reproduce --help\n", err)
 		return command.BadInput
@@ -53,6 +54,30 @@ func run(arguments []string) int {
 	cli.Stdout, cli.Console = os.Stdout, console.New(os.Stderr, cli.Quiet, cli.Log == "json")
 	selected.BindTo(ctx, (*context.Context)(nil))
 	return cli.Conclude(selected.Run(&cli.Env))
+}
+
+// flagsLast moves the flags behind the other arguments, since kong ends a list of arguments at the first flag.
+func flagsLast(root *kong.Node, arguments []string) []string {
+	takesValue := map[string]bool{}
+	for _, node := range append([]*kong.Node{root}, root.Children...) {
+		for _, flag := range node.Flags {
+			takesValue["--"+flag.Name], takesValue["-"+string(flag.Short)] = !flag.IsBool(), !flag.IsBool()
+		}
+	}
+	var plain, flags []string
+	for i := 0; i < len(arguments); i++ {
+		switch argument := arguments[i]; {
+		case argument == "--":
+			return arguments
+		case takesValue[argument] && i+1 < len(arguments):
+			flags, i = append(flags, argument, arguments[i+1]), i+1
+		case strings.HasPrefix(argument, "-"):
+			flags = append(flags, argument)
+		default:
+			plain = append(plain, argument)
+		}
+	}
+	return append(plain, flags...)
 }
 
 // help ends every page with the parameters and the quantities.

@@ -19,11 +19,11 @@ type Grid struct {
 
 func (g Grid) points(env *Env) ([]*schema.Point, error) {
 	names, overrides, err := split(g.Settings)
-	if err != nil {
-		return nil, err
-	}
 	if len(names) > 0 {
 		return nil, &schema.Mistake{Place: "command line", Cause: fmt.Errorf("%q is not key=value; quote a formula that has spaces, as in link='max(x, 0)'", names[0])}
+	}
+	if err != nil {
+		return nil, err
 	}
 	points, warnings, err := overrides.Points()
 	if err == nil {

@@ -46,9 +46,13 @@ func (b *builder) winners(p *manifest.Panel, panel *chart.Panel) {
 	markers := []chart.Series{{Label: "Linear won"}, {Label: "Spectral won"}, {Label: "Too close to call"}}
 	theory := b.theory(p)
 	var bands []band
+	from, to := math.Inf(1), math.Inf(-1)
+	for _, s := range p.Series {
+		from, to = min(from, s.Xs[0]), max(to, s.Xs[len(s.Xs)-1])
+	}
 	for _, s := range p.Series {
 		y := valueOf(s.Grid[0].Settings, p.Y)
-		if rows := b.rowsOf(theory, p, s); len(rows) > 0 {
+		if rows := b.rowsOf(theory, p, s); len(rows) > 0 && s.Xs[0] == from && s.Xs[len(s.Xs)-1] == to {
 			bands = append(bands, bandOf(p, y, rows))
 		}
 		for _, i := range s.Simulated() {
@@ -60,15 +64,19 @@ func (b *builder) winners(p *manifest.Panel, panel *chart.Panel) {
 					won = linear
 				}
 				markers[won].Markers = append(markers[won].Markers, chart.Marker{X: s.Xs[i], Y: y})
-				b.remark("Map: tints are theory; a marker shows whose mean overlap was larger in simulation by over two standard errors.")
+				b.remark("Tints: theory. A marker shows whose mean overlap was larger in simulation by over two standard errors.")
 			}
 		}
 	}
 	slices.SortStableFunc(bands, func(a, b band) int { return cmp.Compare(a.y, b.y) })
+	border := chart.Series{Colour: chart.Black}
 	for i := 1; i < len(bands); i++ {
 		low, high := bands[i-1], bands[i]
 		if slices.Equal(low.winners, high.winners) {
 			tint(regions, low, high)
+			for j := 1; j < len(low.winners); j++ {
+				border.Lines = append(border.Lines, []chart.Point{{X: low.edges[j], Y: low.y}, {X: high.edges[j], Y: high.y}})
+			}
 			continue
 		}
 		middle := (low.y + high.y) / 2
@@ -78,6 +86,7 @@ func (b *builder) winners(p *manifest.Panel, panel *chart.Panel) {
 		tint(regions, low, band{middle, low.winners, low.edges})
 		tint(regions, band{middle, high.winners, high.edges}, high)
 	}
+	panel.Series = append(panel.Series, border)
 	for w, colour := range winnerColours {
 		if regions[w].Colour, markers[w].Colour = colour, colour; regions[w].Polygons != nil {
 			panel.Regions = append(panel.Regions, regions[w])

@@ -108,6 +108,8 @@ var slips = []struct {
 	pattern *regexp.Regexp
 	advice  string
 }{
+	{regexp.MustCompile(`\r.`), "save the file with LF or CRLF line ends, not CR alone"},
+	{regexp.MustCompile("^```"), "remove the Markdown fence around the manifest"},
 	{regexp.MustCompile(`[“”‘’„]`), `type straight quotes, "like these"`},
 	{regexp.MustCompile(`\x{a0}`), "replace the no-break space with an ordinary one"},
 	{regexp.MustCompile(`"[^"]*\\`), `put text with backslashes in single quotes, as in '$\rho$'`},

@@ -119,7 +119,8 @@ func (r *Record) readHeader(required []string) (parameters []*schema.Parameter) 
 	}
 	for _, name := range required {
 		if _, ok := r.columns[name]; !ok {
-			r.err = fmt.Errorf("the first row must be the header, separated by commas, but it has no column %q; %s", name, resave)
+			r.err = fmt.Errorf("the header has no column %q: the first row reads %q, but must be the names, separated by commas and ended by LF or CRLF; %s",
+				name, suggest.Shorten(strings.Join(r.cells, ",")), resave)
 			break
 		}
 	}

@@ -143,8 +143,8 @@ type Notice struct {
 }
 
 var notices = slices.Concat([]Notice{
-	{model.BothFail, "Both estimators fail where rho_l = rho_s = 0; theta, ratio and gain_pct are empty there."},
-	{model.Floored, "The optimal T_s is floored near −100; theory and trials both use the floored function."},
+	{model.BothFail, `Both estimators fail where $\rho_L = \rho_s = 0$; no combination helps, and $\theta_*$ and the gain are undefined there.`},
+	{model.Floored, "The optimal $T_s$ is floored near −100; theory and trials both use the floored function."},
 	{model.NonGaussianDesign, "The theory is proved for Gaussian entries only; Rademacher trials are compared with it all the same."},
 }, iterativeNotices)
 

@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -11,13 +12,14 @@ import (
 // Unknown returns an error that offers the nearest known name or, if none is near, all of them.
 func Unknown(kind, name string, known []string) error {
 	typed := strings.ToLower(Shorten(name))
-	nearest, least := "", 2+len(typed)/3
+	length := utf8.RuneCountInString(typed)
+	nearest, least := "", 2+length/3
 	for _, candidate := range known {
 		distance := levenshtein.ComputeDistance(typed, strings.ToLower(candidate))
-		if len(typed) > 2 && strings.HasPrefix(candidate, typed) {
+		if length > 2 && strings.HasPrefix(candidate, typed) {
 			distance = min(distance, 1)
 		}
-		if distance < least && distance < max(len(candidate), len(typed)) {
+		if distance < least && distance < max(len(candidate), length) {
 			nearest, least = candidate, distance
 		}
 	}

@@ -105,7 +105,7 @@ func (bernoulli) distance(_, _ float64) float64 { return 0 }
 
 func (bernoulli) add(f []float64, stream *random.Stream) {
 	for i, p := range f {
-		f[i] = math.Ceil(p - stream.Float64()) // 1 if the uniform is below p, else ±0
+		f[i] = math.Floor(p + stream.Uniform()) // 1 with probability p
 	}
 }
 
@@ -145,13 +145,7 @@ func halfDeviance(f, y float64) float64 {
 	return max(f-y-y*math.Log1p((f-y)/y), 0)
 }
 
-func (poisson) add(f []float64, stream *random.Stream) {
-	for i, rate := range f {
-		if rate > 0 {
-			f[i] = stream.Poisson(rate)
-		}
-	}
-}
+func (poisson) add(f []float64, stream *random.Stream) { stream.Poisson(f) }
 
 func (poisson) weigh(f, logWeights []float64, y float64) {
 	logPeak := 0.0

@@ -10,31 +10,22 @@ import (
 // Steps forecasts the Lanczos steps of a trial: the typical number, and one that few trials exceed.
 //
 // The error falls like exp(−2k·√(gap/width)). The gap is the spike's, but no
-// less than the spacing at the edge of the bulk, about width·d^(−2/3), and
-// there it varies from trial to trial.
+// less than the spacing at the edge of the bulk, which is of order
+// d^(−2/3), and there it varies from trial to trial.
 func (s *Simulator) Steps() (typical, generous int) {
 	if s.pair.Tau == 0 {
 		return 0, 0
 	}
-	var mean, square, lowest float64
-	for i, t := range s.pair.Spectral {
-		w := s.pair.Table.W0[i]
-		mean, square = mean+w*t, square+w*t*t
-		if w*float64(s.spec.N()) > 0.01 {
-			lowest = min(lowest, t)
-		}
-	}
-	delta := s.spec.Delta
-	width := s.limits.Lambda1 - min(delta*mean-2*math.Sqrt(delta*square), lowest+max(delta*mean, 0))
-	gap := s.limits.Lambda1 - s.limits.Lambda2
+	lowest, spacing := s.pair.Bulk(s.spec.Delta, s.spec.N())
+	spacing *= math.Pow(float64(s.spec.D), -2.0/3)
+	width, gap := s.limits.Lambda1-lowest, s.limits.Lambda1-s.limits.Lambda2
 	if s.second {
 		gap = 0
 	}
-	spacing := min(width, 2*s.limits.Lambda2+width/20) * math.Pow(float64(s.spec.D), -2.0/3)
 	steps := func(gap float64) int {
-		return int(min(3+4*math.Sqrt(width/gap), float64(min(s.spec.D, s.spec.N()+2, s.MaxSteps))))
+		return int(min(2+4.4*math.Sqrt(width/gap), float64(min(s.spec.D, s.spec.N()+2, s.MaxSteps))))
 	}
-	return steps(gap + spacing), steps(max(0.8*gap-2*spacing, 0)+spacing/3) + 2
+	return steps(max(gap, spacing)), steps(max(0.8*gap-spacing, spacing/4)) + 2
 }
 
 // Cost forecasts a trial.

@@ -18,7 +18,7 @@ type Krylov interface {
 }
 
 // MaxSteps is where an iteration is given up as unconverged.
-const MaxSteps = 3000
+const MaxSteps = 10_000
 
 const (
 	// tolerance bounds the residual relative to the gap to the next Ritz value,

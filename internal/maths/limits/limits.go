@@ -29,8 +29,19 @@ type Pair struct {
 // A table resolves T_s/(λ − T_s) with λ this far above τ, relative to τ, and so anywhere between.
 var probeGaps = [...]float64{1, 1e-2, 1e-4, 1e-7}
 
+// Computed is a preprocessor of order 1 that is itself the result of quadrature.
+// Its last digits are noise, so it is resolved to an absolute accuracy only.
+type Computed interface {
+	channel.Function
+	// Supremum returns its largest value on the channel's outputs.
+	Supremum() float64
+}
+
 // Tau returns the supremum of T_s(Y), and refuses a T_s for which the limits do not hold.
 func Tau(c *channel.Channel, spectral channel.Function) (float64, error) {
+	if computed, ok := spectral.(Computed); ok {
+		return computed.Supremum(), nil
+	}
 	tau, err := c.Supremum(spectral)
 	switch {
 	case errors.Is(err, channel.ErrUnbounded):
@@ -55,14 +66,21 @@ func NewPair(c *channel.Channel, linear, spectral channel.Function, tau float64)
 			}
 		}
 	}
+	offset, leastGap := 0.0, 0.0
+	if _, ok := linear.(Computed); ok {
+		offset = 1
+	}
+	if _, ok := spectral.(Computed); ok {
+		leastGap = 1e-3
+	}
 	probe := channel.Probe{Count: 2 + len(probeGaps), Eval: func(y []float64, dst [][quad.Order]float64) {
 		var l, s [quad.Order]float64
 		evaluate("linear", linear, l[:], y)
 		evaluate("spectral", spectral, s[:], y)
 		for i := range y {
-			dst[0][i], dst[1][i] = l[i], l[i]*l[i]
+			dst[0][i], dst[1][i] = offset+l[i], offset+l[i]*l[i]
 			for k := 0; k < len(probeGaps) && spectral != nil; k++ {
-				z := s[i] / (max(tau-s[i], 0) + probeGaps[k]*tau)
+				z := s[i] / (max(tau-s[i], 0) + max(probeGaps[k]*tau, leastGap))
 				dst[2+k][i] = 1 + z + z*z
 			}
 		}

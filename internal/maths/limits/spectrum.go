@@ -93,3 +93,31 @@ func (p *Pair) findThreshold() float64 {
 		before, last = last, now
 	}
 }
+
+// Bulk describes the spectrum below any spike, for n measurements: roughly where
+// it ends on the left, and the spacing of its top eigenvalues times d^(2/3).
+func (p *Pair) Bulk(delta float64, n int) (lowest, spacing float64) {
+	edge, cube, least := p.edge(delta), 0.0, 0.0
+	for i, t := range p.Spectral {
+		z := t / (p.Tau - t + edge.gap)
+		cube += p.Table.W0[i] * z * z * (1 + z)
+		if p.Table.W0[i]*float64(n) > 0.01 {
+			least = min(least, t)
+		}
+	}
+	// The left edge is δ·ψ at its maximum below the spectrum of T_s.
+	below := func(logGap float64) float64 {
+		lambda, mean := least-math.Exp(logGap)*(p.Tau-least), 0.0
+		for i, t := range p.Spectral {
+			t = max(t, least)
+			mean += p.Table.W0[i] * t / (lambda - t)
+		}
+		return lambda * (1 + delta*mean)
+	}
+	lowest = math.Inf(-1)
+	for logGap := -6.0; logGap < 8; logGap++ {
+		lowest = max(lowest, below(logGap))
+	}
+	// The Tracy–Widom scale; the top two eigenvalues lie about two such units apart.
+	return lowest, 2 * edge.lambda * min(max(math.Cbrt(delta*cube), 0.3), 3)
+}

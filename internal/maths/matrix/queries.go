@@ -108,7 +108,7 @@ func (q *queries) split(k int) []float64 {
 	q.onNormals[k] = (q.onNormals[k] - floats.Dot(q.mix, q.onNormals[:k])) / length
 	// A row inherits the others' skew, times ‖c‖/length. Where that factor nears
 	// 1, as it does for n < d, the skew would grow at every step if left unmeasured.
-	q.unsure = rest < 0.7*q.dots[k]
+	q.unsure = rest < 0.6*q.dots[k]
 	q.keep(length)
 	q.c = arena.Append(q.mem, q.c, length)
 	return q.c

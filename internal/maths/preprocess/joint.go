@@ -26,7 +26,7 @@ func resolveJointly(s model.Spec) (*Resolved, error) {
 		return separate, nil
 	}
 	best := newSearch(in, s.Delta).run()
-	if math.Sqrt(best.snr/(1+best.snr)) <= separate.At(s.Delta).Best() {
+	if best.snr <= 0 {
 		return separate, nil
 	}
 	spectral := &derived{in: in, floor: floorZ / (1 + floorZ), of: func(k, s float64) float64 {
@@ -37,7 +37,10 @@ func resolveJointly(s model.Spec) (*Resolved, error) {
 		return k * (best.alpha + best.beta*max(best.c*best.shape(k, s), floorZ))
 	}}
 	r := &Resolved{Channel: separate.Channel, LinearFunc: linear, SpectralFunc: spectral, Information: in}
-	return r, r.tabulate(0)
+	if err := r.tabulate(); err != nil || r.At(s.Delta).Best() > separate.At(s.Delta).Best() {
+		return r, err
+	}
+	return separate, nil
 }
 
 // A candidate is Z = max(c·shape, floorZ), with its best T_L = k·(alpha + beta·Z).

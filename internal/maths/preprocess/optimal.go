@@ -16,7 +16,7 @@ import (
 const Floor = -100
 
 // nothing is the size below which an integral of squares is quadrature error.
-const nothing = 1e-15
+const nothing = 1e-13
 
 // Information is what a measurement says about G: the law of k = μ₁/μ₀ = E[G | Y]
 // and s = μ₂/μ₀ = E[G² | Y].
@@ -97,22 +97,24 @@ func (in *Information) optimalLinear() channel.Function {
 
 // optimalSpectral returns T_s* of (C.10), or nil if it vanishes. If Y can reveal
 // a G as large as the quadrature reaches, s is unbounded and the supremum is 1.
-func (in *Information) optimalSpectral() (f channel.Function, leastTau float64) {
+func (in *Information) optimalSpectral() channel.Function {
 	if in.Second < nothing {
-		return nil, 0
+		return nil
 	}
+	f := &derived{in: in, of: func(_, s float64) float64 { return 1 - 1/s }, floor: Floor}
 	if slices.Max(in.S) > channel.Reach*channel.Reach/2 {
-		leastTau = 1
+		f.leastTop = 1
 	}
-	return &derived{in: in, of: func(_, s float64) float64 { return 1 - 1/s }, floor: Floor}, leastTau
+	return f
 }
 
 // derived is a preprocessor max(of(k, s), floor).
 type derived struct {
-	in    *Information
-	of    func(k, s float64) float64
-	floor float64
-	kinks *derived // another function whose floor puts kinks into this one
+	in       *Information
+	of       func(k, s float64) float64
+	floor    float64
+	leastTop float64  // a supremum that is known to be approached
+	kinks    *derived // another function whose floor puts kinks into this one
 }
 
 func (f *derived) at(y float64) float64 { return max(f.of(f.in.at(y)), f.floor) }
@@ -121,6 +123,15 @@ func (f *derived) Eval(dst []float64, y ...[]float64) {
 	for i := range dst {
 		dst[i] = f.at(y[0][i])
 	}
+}
+
+// Supremum looks at every (k, s) of a rule that resolves them.
+func (f *derived) Supremum() float64 {
+	top := f.leastTop
+	for i, k := range f.in.K {
+		top = max(top, f.of(k, f.in.S[i]))
+	}
+	return top
 }
 
 // Breaks returns where the floor sets in and, without noise, where y gains or loses a preimage.

@@ -5,7 +5,6 @@ package preprocess
 import (
 	"errors"
 	"fmt"
-	"math"
 	"sync"
 
 	"linspec/internal/maths/channel"
@@ -68,23 +67,22 @@ func resolveEach(c *channel.Channel, s model.Spec) (*Resolved, error) {
 	} else if s.Linear.Rule != "" {
 		r.LinearFunc = r.Information.optimalLinear()
 	}
-	leastTau := 0.0
 	if s.Spectral.Formula != nil {
 		r.SpectralFunc = s.Spectral.Formula
 	} else if s.Spectral.Rule != "" {
-		r.SpectralFunc, leastTau = r.Information.optimalSpectral()
+		r.SpectralFunc = r.Information.optimalSpectral()
 	}
-	return r, r.tabulate(leastTau)
+	return r, r.tabulate()
 }
 
-func (r *Resolved) tabulate(leastTau float64) (err error) {
+func (r *Resolved) tabulate() (err error) {
 	tau := 0.0
 	if r.SpectralFunc != nil {
 		if tau, err = limits.Tau(r.Channel, r.SpectralFunc); err != nil {
 			return err
 		}
 	}
-	if r.Pair, err = limits.NewPair(r.Channel, r.LinearFunc, r.SpectralFunc, math.Max(tau, leastTau)); err != nil {
+	if r.Pair, err = limits.NewPair(r.Channel, r.LinearFunc, r.SpectralFunc, tau); err != nil {
 		return err
 	}
 	if f, ok := r.SpectralFunc.(*derived); ok {

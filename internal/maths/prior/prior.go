@@ -118,7 +118,7 @@ func (p *Prior) Draw(x []float32, stream *random.Stream) (amplitude float64) {
 		stream.Normals(x)
 		if !p.IsGaussian() {
 			for i, normal := range x {
-				c := p.pick(stream.Float64())
+				c := p.pick(stream.Uniform())
 				x[i] = float32(c.Mean + math.Sqrt(c.Variance)*float64(normal))
 			}
 		}

@@ -63,7 +63,34 @@ func (s *Stream) Chi(k int) float64 {
 	return math.Sqrt(distuv.ChiSquared{K: float64(k), Src: &s.source}.Rand())
 }
 
-// Poisson returns a count with the given mean.
-func (s *Stream) Poisson(rate float64) float64 {
-	return distuv.Poisson{Lambda: rate, Src: &s.source}.Rand()
+// Uniform is Float64 without the call through an interface.
+func (s *Stream) Uniform() float64 { return float64(s.source.Uint64()>>11) * 0x1p-53 }
+
+// Poisson replaces each rate by a count with that mean.
+//
+// A small count is read off the distribution function, with one uniform where
+// the library's sampler takes one for each event. The first terms are compared
+// without a branch, which would be mispredicted for nearly every sample.
+func (s *Stream) Poisson(rates []float64) {
+	for i, rate := range rates {
+		if !(rate < 30) {
+			if rate <= math.MaxFloat64 {
+				rates[i] = distuv.Poisson{Lambda: rate, Src: &s.source}.Rand()
+			}
+			continue
+		}
+		term := math.Exp(-rate)
+		left, count := s.Uniform()-term, uint64(0)
+		for _, inverse := range [...]float64{1, 1. / 2, 1. / 3, 1. / 4, 1. / 5} {
+			count += ^math.Float64bits(left) >> 63
+			term *= rate * inverse
+			left -= term
+		}
+		for left >= 0 && term > 1e-18 {
+			count++
+			term *= rate / float64(count)
+			left -= term
+		}
+		rates[i] = float64(int64(count))
+	}
 }

@@ -124,3 +124,24 @@ func TestChiHasTheMomentsOfANormalVector(t *testing.T) {
 		}
 	}
 }
+
+func TestPoissonCountsHaveTheRightLaw(t *testing.T) {
+	const n = 200_000
+	stream := NewSeed("poisson").Stream("noise")
+	for _, rate := range []float64{0, 0.05, 1, 4.5, 12, 29.9, 30, 500} {
+		counts, seen := slices.Repeat([]float64{rate}, n), map[float64]float64{}
+		stream.Poisson(counts)
+		for _, count := range counts {
+			seen[count]++
+		}
+		for count := 0.0; count <= max(slices.Max(counts), 2*rate); count++ {
+			want := float64(n)
+			if rate > 0 {
+				want *= distuv.Poisson{Lambda: rate}.Prob(count)
+			}
+			if z := 2 * (math.Sqrt(seen[count]) - math.Sqrt(want)); math.Abs(z) > 4.5 {
+				t.Errorf("rate %v: %v counts of %v, want %.1f", rate, seen[count], count, want)
+			}
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func table(t *testing.T, text string) (rows []map[string]string) {
+	t.Helper()
+	lines, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range lines[1:] {
+		row := map[string]string{}
+		for i, column := range lines[0] {
+			row[column] = line[i]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func expectEmpty(t *testing.T, dir string) {
+	t.Helper()
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && filepath.Ext(path) != ".toml" && filepath.Ext(path) != ".lock" {
+			t.Errorf("%s was written", path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheoryAndSimulatePrintTidyCSV(t *testing.T) {
+	t.Parallel()
+	dir, model := t.TempDir(), []string{"link=max(x, -0.4*x)", "noise_var=0.4", "delta=[1.5, 4]"}
+	limits := table(t, succeed(t, dir, append([]string{"theory"}, model...)...).stdout)
+	rho, _ := strconv.ParseFloat(limits[1]["rho_s"], 64)
+	if len(limits) != 2 || limits[0]["theta"] != "inf" || limits[0]["link"] != "max(x, -0.4*x)" || math.Abs(rho-0.4150832844) > 1e-7 {
+		t.Errorf("theory printed %v", limits)
+	}
+	trials := table(t, succeed(t, dir, append([]string{"simulate", "d=100", "trials=4", "--measure", "lambda_2"}, model...)...).stdout)
+	replayed := table(t, succeed(t, dir, append([]string{"simulate", "d=100", "--trial", "3"}, model...)...).stdout)
+	if len(trials) != 8 || len(replayed) != 2 || trials[7]["lambda_2"] == "" || trials[7]["rho_s"] != replayed[1]["rho_s"] {
+		t.Errorf("simulate printed %v, and then %v", trials, replayed)
+	}
+	failing := succeed(t, dir, "theory", "link=-x^2", "spectral=y > -1 ? 1 : 0", "delta=2").expect(t, 0, "Both estimators fail")
+	if row := table(t, failing.stdout)[0]; row["link"] != "(-x^2)" || row["gain_pct"] != "" || row["rho_linear"] != "0" {
+		t.Errorf("theory printed %v", row)
+	}
+	expectEmpty(t, dir)
+}
+
+func TestBadInputExitsWith2BeforeAnythingIsWritten(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFile(t, dir, "late.toml", "[params]\nlink = 'x'\ndelta = 2\n[[panel]]\n[[panel]]\nparams.spectral = 'y'\n")
+	writeFile(t, dir, "fig2.toml", "[params]\nlink = 'x'\ndelta = 2\n")
+	writeFile(t, dir, "cache.toml", "[params]\nlink = 'x'\ndelta = 2\n")
+	for want, arguments := range map[string][]string{
+		"reproduce paper":                  {},
+		`did you mean "fig2"`:              {"figg2"},
+		`did you mean "simulate"`:          {"simulat"},
+		`did you mean "delta"`:             {"fig2", "detla=2"},
+		"late.toml:6: spectral":            {"fig1", "late.toml"},
+		"belongs to":                       {"fig2.toml"},
+		"reserved":                         {"cache.toml"},
+		"cannot be a name":                 {"fig2", "--name", "../escape"},
+		"no such file":                     {"absent.toml"},
+		"NaN":                              {"theory", "link=log(x)", "delta=1"},
+		"Poisson rate":                     {"simulate", "link=x", "noise=poisson", "delta=1"},
+		"Bernoulli":                        {"simulate", "link=x^2", "noise=bernoulli", "delta=1"},
+		"degenerate":                       {"theory", "link=x", "prior={values=[0,0]}", "delta=1"},
+		"quote a formula":                  {"theory", "link=max(x,", "0)", "delta=1"},
+		"limit":                            {"theory", "link=x", "delta={from=1,to=2,step=1e-12}"},
+		"whole number from 2 to 100000000": {"simulate", "link=x", "delta=1", "d=1e12"},
+		"of memory":                        {"simulate", "link=x", "delta=100", "d=1e7", "engine=dense"},
+		"no results yet":                   {"plot", "fig1"},
+		"unknown flag":                     {"--jbos=2"},
+	} {
+		reproduce(t, dir, arguments...).expect(t, 2, want)
+	}
+	expectEmpty(t, dir)
+}
+
+func TestNewGivesAManifestThatRunsAndOverwritesNothing(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	succeed(t, dir, "new", "mine")
+	succeed(t, dir, "new", "copy", "--from", "fig3")
+	succeed(t, dir, "mine").expect(t, 0, "150 trials computed")
+	if !strings.Contains(readFile(t, dir, "experiments/copy.toml"), "abs(x) >= 1.5") || !strings.Contains(readFile(t, dir, "experiments/manifest.schema.json"), "noise_var") {
+		t.Error("the copy or the schema is wrong")
+	}
+	writeFile(t, dir, "experiments/mine.toml", "edited")
+	for _, name := range []string{"mine", "fig1", "paper", "../up", "extra"} {
+		reproduce(t, dir, "new", name).expect(t, 2)
+	}
+	if readFile(t, dir, "experiments/mine.toml") != "edited" {
+		t.Error("new overwrote a manifest")
+	}
+}
+
+func TestEveryCommandsHelpHasAnExampleAndTheVocabulary(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"", "run", "theory", "simulate", "plot", "status", "check", "report", "submit", "gc", "new", "schema"} {
+		help := succeed(t, t.TempDir(), strings.Fields(command+" --help")...).stdout
+		if !strings.Contains(help, "Example") || !strings.Contains(help, "noise_var") || !strings.Contains(help, "rho_bayes") {
+			t.Errorf("%s --help:\n%s", command, help)
+		}
+	}
+	if version := succeed(t, t.TempDir(), "--version").stdout; !strings.Contains(version, "mathematics ") {
+		t.Errorf("--version printed %q", version)
+	}
+}
+
+func TestPlotReadsWhatASpreadsheetSavedOrSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFile(t, dir, "experiments/m.toml", "[params]\nlink = '-max(x, -0.4*x) + 2'\nnoise_var = 0.00001\ndelta = [1.23456, 4]\nd = 100\n"+
+		"[[panel]]\ny = ['rho_l', 'theta']\n[[panel]]\nkind = 'function'\n")
+	succeed(t, dir)
+	want, original := readFile(t, dir, "figures/m.svg"), readFile(t, dir, "results/m/summary.csv")
+	lines := strings.Split(strings.TrimSpace(original), "\n")
+	slices.Reverse(lines[1:])
+	for _, c := range []struct{ text, cause string }{
+		{"\ufeff" + strings.ReplaceAll(original, "\n", "\r\n") + ",,,\r\n", ""},
+		{strings.ReplaceAll(original, "1e-05", "1.00E-05"), ""},
+		{strings.Join(lines, "\n"), ""},
+		{strings.ReplaceAll(original, ",", ";"), "comma"},
+		{strings.ReplaceAll(original, "1.23456", "1.23"), "rounded"},
+		{strings.ReplaceAll(original, "1.23456", `"1,23456"`), "summary.csv:2: delta"},
+		{original[:len(original)/2], "summary.csv"},
+	} {
+		writeFile(t, dir, "results/m/summary.csv", c.text)
+		writeFile(t, dir, "figures/m.svg", "stale")
+		if c.cause != "" {
+			reproduce(t, dir, "plot", "m").expect(t, 2, c.cause)
+		} else if succeed(t, dir, "plot", "m"); readFile(t, dir, "figures/m.svg") != want {
+			t.Errorf("another figure from:\n%.300s", c.text)
+		}
+	}
+}
+
+func TestDegenerateFiguresStillRender(t *testing.T) {
+	t.Parallel()
+	for i, panel := range []string{
+		"params.delta = 2\nparams.trials = 1", "y = 'rho_s'\ny_scale = 'log'", "y = 'theta'", "y = 'delta_threshold'",
+		"x = 'noise_var'\nx_scale = 'log'\nparams.noise_var = [0, 0.1]", "x = 'seed'\nparams.seed = [1, 2]", "title = '<b>&$'",
+		"kind = 'function'\ny = ['linear', 'spectral']\nparams = {linear = 'optimal', spectral = 'optimal'}", "kind = 'scatter'",
+		"kind = 'map'\ny = 'noise_var'\nparams.noise_var = 0",
+	} {
+		dir := t.TempDir()
+		writeFile(t, dir, "m.toml", "[params]\nlink = 'sign(x)'\ndelta = [1, 2]\nd = 50\n[[panel]]\n"+panel)
+		succeed(t, dir, "m.toml")
+		for format, magic := range map[string]string{"png": "\x89PNG", "svg": "<", "pdf": "%PDF"} {
+			if figure := readFile(t, dir, "figures/m."+format); !strings.HasPrefix(figure, magic) || format == "svg" && strings.Contains(figure, "NaN") {
+				t.Error(fmt.Sprint("panel ", i, " gives a bad ", format))
+			}
+		}
+	}
+}

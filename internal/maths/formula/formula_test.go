@@ -1,0 +1,131 @@
+package formula
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
+
+func TestFormulasMeanWhatTheySay(t *testing.T) {
+	nan := math.NaN()
+	for text, want := range map[string]float64{ // at x = −2
+		"-x^2": -4, "x**2": 4, "2^-x": 4, "2^3^2": 512, "1/2": 0.5, "7/2*x": -7, "1e2 + 1E-1*x": 99.8, ".5*x": -1, "010": 10,
+		"max(x, -0.4*x)": 0.8, "min(3, x, 1)": -2, "abs(x) >= 1.5 ? abs(x) : x": 2, "-3 < x < 0": 1, "x < 0 and x > -1": 0,
+		"x > 0 or not (x > 1)": 1, "x > 0 || 1": 1, "mod(x, 3)": 1, "clip(x, -1, 1)": -1, "sign(x) + sign(0)": -1, "+x": -2, "cos(pi)": -1,
+		"−x² × 3": -12, "x⁻¹": -0.5, "x ≤ 2": 1, "\u00a0x\t+\n1": -1, "log10(100)*log2(4)": 4, "log1p(0)": 0,
+		"sqrt(x)": nan, "sqrt(x) > 0": nan, "max(sqrt(x), 0)": nan, "sqrt(x)^0": nan, "x > 0 ? sqrt(x) : 0": 0, "x > 0 and sqrt(x) > 1": 0,
+	} {
+		f, batch := Must(text, "x"), []float64{-2}
+		if f.Eval(batch, batch); !same(f.At(-2), want) || !same(batch[0], want) {
+			t.Errorf("%s = %v, or %v in a batch; want %v", text, f.At(-2), batch[0], want)
+		}
+	}
+}
+
+func TestSlipsGetAdvice(t *testing.T) {
+	for text, want := range map[string]string{
+		"0.3x": "0.3*x", "2(x + 1)": "*", "(x+1)(x-1)": "*", "2 x": "*", "2abs(x)": "*", "2exp(x)": "*", "|x|": "abs(x)", "x // 2": "floor", "x /* c */": "comments",
+		"max{x, 0}": "round brackets", "y = x": "right-hand side", "0,3*x": "decimal point", "√x": "sqrt", "": "empty", "x +": "ends too soon",
+		"abs(x, 1)": "1 argument", "np.abs(x)": "bare names", `"x"`: "not arithmetic", "ln(x)": `unknown function "ln"`,
+		strings.Repeat("(", 100_000): "limit", strings.Repeat("-", 2000) + "x": "limit",
+		strings.Repeat("0<(", 40) + "x" + strings.Repeat(")<1", 40): "limit",
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.30q: got %v, want %q in it", text, err, want)
+		}
+	}
+}
+
+func TestEqualFunctionsHaveOneIdentity(t *testing.T) {
+	identity := func(text string) string {
+		parsed, _ := Parse(text)
+		f, _ := parsed.Bind([]string{"x"}, map[string]float64{"c": -0.4})
+		return f.String()
+	}
+	want := identity("max(x, -0.4*x^2)")
+	for text, equal := range map[string]bool{
+		"max(x,-0.40 * (x**2.0))": true, "(max(x, c*x²))": true, "max(x, -4e-1*pow(x, 2))": true,
+		"max(x, -0.4000000000000001*x^2)": false, "max(x, (-0.4*x)^2)": false, "min(x, -0.4*x^2)": false,
+	} {
+		if (identity(text) == want) != equal {
+			t.Errorf("%s: %s against %s", text, identity(text), want)
+		}
+	}
+}
+
+func TestBreaksAreFound(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"tanh(x)": {}, "abs(x) >= 1.5 ? abs(x) : x": {-1.5, 0, 1.5}, "min(x^2, 2)": {-math.Sqrt2, math.Sqrt2},
+		"round(x/2)": {-3, -1, 1, 3}, "abs(x - 0.71) < 1e-7": {0.71 - 1e-7, 0.71, 0.71 + 1e-7},
+		"(x - 1)^2 < 1e-10": {1 - 1e-5, 1 + 1e-5}, "1/(x - 2)^2": {2}, "clip(3*x, -1, 2)": {-1. / 3, 2. / 3},
+	} {
+		got, err := Must(text, "x").Breaks(floats.Span(make([]float64, 50), -4, 4))
+		if err != nil || len(got) != len(want) || !floats.EqualApprox(got, want, 1e-12) {
+			t.Errorf("%s: got %v, %v; want %v", text, got, err, want)
+		}
+	}
+	if _, err := Must("floor(1e6*x)", "x").Breaks([]float64{0, 1}); err == nil {
+		t.Error("a million jumps were accepted")
+	}
+}
+
+func randomFormula(r *rand.Rand, depth int) string {
+	if depth == 0 || r.IntN(6) == 0 {
+		return []string{"x", "y", "2", "0.5", "0"}[r.IntN(5)]
+	}
+	a, b := randomFormula(r, depth-1), randomFormula(r, depth-1)
+	switch r.IntN(4) {
+	case 0:
+		return fmt.Sprintf("%s(%s)", []string{"abs", "sign", "sqrt", "tanh", "-", "floor"}[r.IntN(6)], a)
+	case 1:
+		return fmt.Sprintf("(%s > 0 ? %s : max(%s, y))", randomFormula(r, depth-1), a, b)
+	}
+	return fmt.Sprintf("(%s %s %s)", a, []string{"+", "-", "*", "/", "^", "<", ">", "<=", ">="}[r.IntN(9)], b)
+}
+
+func TestBatchesEqualSingleValues(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	x, y, got := make([]float64, 600), make([]float64, 600), make([]float64, 600)
+	for i := range x {
+		x[i], y[i] = r.NormFloat64(), float64(r.IntN(3))
+	}
+	for range 300 {
+		text := randomFormula(r, 5)
+		f := Must(text, "x", "y")
+		f.Eval(got, x, y)
+		for i := range x {
+			if !same(got[i], f.At(x[i], y[i])) {
+				t.Fatalf("%s at (%v, %v): %v in a batch, %v alone", text, x[i], y[i], got[i], f.At(x[i], y[i]))
+			}
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"max(x, -0.4*x)", "−x² ≥ 1 ? 1/x : floor(x)", "0 < x < 1", "a.b(x)[1]"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		parsed, err := Parse(text)
+		if err != nil {
+			return
+		}
+		fn, err := parsed.Bind([]string{"x"}, nil)
+		if err != nil || len(parsed.String()) > MaxLength {
+			return
+		}
+		if again := Must(parsed.String(), "x"); again.String() != fn.String() {
+			t.Errorf("%q is written as %q, which is another function", text, parsed)
+		}
+		batch := []float64{0.3}
+		if fn.Eval(batch, batch); !same(batch[0], fn.At(0.3)) {
+			t.Errorf("%q: %v in a batch, %v alone", text, batch[0], fn.At(0.3))
+		}
+	})
+}
