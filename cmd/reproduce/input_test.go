@@ -55,6 +55,15 @@ func TestTheoryAndSimulatePrintTidyCSV(t *testing.T) {
 	if len(trials) != 8 || len(replayed) != 2 || trials[7]["lambda_2"] == "" || trials[7]["rho_s"] != replayed[1]["rho_s"] {
 		t.Errorf("simulate printed %v, and then %v", trials, replayed)
 	}
+	var product, square float64
+	for _, entry := range table(t, succeed(t, dir, "simulate", model[0], model[1], "delta=4", "d=100", "--trial", "3", "--entries").stdout) {
+		x, _ := strconv.ParseFloat(entry["x"], 64)
+		spectral, _ := strconv.ParseFloat(entry["x_s"], 64)
+		product, square = product+x*spectral, square+x*x
+	}
+	if want, _ := strconv.ParseFloat(trials[7]["rho_s"], 64); !(math.Abs(product/square-want) < 1e-5) {
+		t.Errorf("the entries have overlap %v, but their trial %v", product/square, want)
+	}
 	failing := succeed(t, dir, "theory", "link=-x^2", "spectral=y > -1 ? 1 : 0", "delta=2").expect(t, 0, "Both estimators fail")
 	if row := table(t, failing.stdout)[0]; row["link"] != "(-x^2)" || row["gain_pct"] != "" || row["rho_linear"] != "0" {
 		t.Errorf("theory printed %v", row)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ type Simulate struct {
 	Grid
 	Measure []string `placeholder:"QUANTITY" help:"Also measure an optional quantity, such as lambda_2."`
 	Trial   *int     `placeholder:"I" help:"Run only the trial with this index, from 0."`
+	Entries bool     `help:"Print one trial's signal and both estimates, a row per entry, scaled as in Theorem 1."`
 }
 
 // Help adds examples.
@@ -39,6 +41,9 @@ func (c *Simulate) Run(ctx context.Context, env *Env) error {
 		return &schema.Mistake{Place: "--trial", Cause: fmt.Errorf("give an index from 0 to %d", schema.MaxTrials-1)}
 	}
 	plan := compute.NewPlan("")
+	if c.Entries {
+		return c.printEntries(ctx, env, plan, points)
+	}
 	var samples []*compute.Sample
 	var predictions []compute.Prediction
 	for _, point := range points {
@@ -58,6 +63,20 @@ func (c *Simulate) Run(ctx context.Context, env *Env) error {
 		err = errors.Join(err, results.WriteTrials(env.Stdout, study.TrialSets(samples)))
 	}
 	return env.finish(samples, report, err, time.Since(start))
+}
+
+func (c *Simulate) printEntries(ctx context.Context, env *Env, plan *compute.Plan, points []*schema.Point) error {
+	var sets []results.EntrySet
+	for _, point := range points {
+		if err := point.CanSimulate(); err != nil {
+			return err
+		}
+		sets = append(sets, study.Entries(plan, point, *cmp.Or(c.Trial, new(0))))
+	}
+	if _, err := plan.Run(ctx, env.options()); err != nil {
+		return err
+	}
+	return results.WriteEntries(env.Stdout, sets)
 }
 
 // quantities returns what a precision applies to: the overlaps, and what --measure names.

@@ -29,12 +29,38 @@ type style struct {
 // maxVariants is the number of dash patterns that a reader tells apart.
 const maxVariants = 4
 
-// styles labels and colours a panel's series, given the label and the colour of what each shows.
+// styles labels and colours a panel's series, given the label and the colour of
+// what each shows. Series that differ only in their range of x, or in their
+// trials, are parts of one: they look alike, and only the first has a label.
+func styles(p *manifest.Panel, subject func(*manifest.Series) (label string, colour int)) []style {
+	firsts, places := *p, map[string]int{}
+	firsts.Series = nil
+	order := make([]int, len(p.Series))
+	for i, s := range p.Series {
+		settings := s.Grid[0].Settings
+		if p.X != nil {
+			settings = settings.Without(p.X.Name)
+		}
+		key := fmt.Sprintln(s.Name, s.Subject, s.Colour, settings.ID())
+		if _, seen := places[key]; !seen {
+			places[key], firsts.Series = len(firsts.Series), append(firsts.Series, s)
+		}
+		order[i] = places[key]
+	}
+	distinct, all := distinctStyles(&firsts, subject), make([]style, len(order))
+	for i, place := range order {
+		all[i] = distinct[place]
+		distinct[place].label = ""
+	}
+	return all
+}
+
+// distinctStyles gives each series a style of its own.
 //
 // A quantity keeps its own colour, and the values of a swept parameter get dash
 // patterns. Colours tell series apart only where the panel shows one quantity,
 // for named series or for more values than there are patterns.
-func styles(p *manifest.Panel, subject func(*manifest.Series) (label string, colour int)) []style {
+func distinctStyles(p *manifest.Panel, subject func(*manifest.Series) (label string, colour int)) []style {
 	var subjects []string
 	kin, entries := map[string]int{}, map[int]int{}
 	for _, s := range p.Series {

@@ -15,9 +15,10 @@ import (
 
 // A reader gathers all the mistakes in its input, so that they are reported together.
 type reader struct {
-	mistakes []error
-	values   int // that ranges have expanded to
-	points   int
+	mistakes     []error
+	values       int // that ranges have expanded to
+	points       int
+	formulaBytes float64
 }
 
 func (r *reader) fail(n *node, key string, cause error) {

@@ -10,8 +10,11 @@ import (
 	"linspec/internal/schema"
 )
 
-// MaxPoints bounds the points of one experiment's grids.
-const MaxPoints = 50_000
+// Limits on one experiment's grids. Each point holds its own copy of the formulas.
+const (
+	MaxPoints       = 50_000
+	maxFormulaBytes = 20_000_000
+)
 
 // A sweep is a parameter with the values that it takes.
 type sweep struct {
@@ -229,12 +232,19 @@ func (s scope) grid(chosen schema.Settings, visit func(schema.Settings) bool) bo
 
 // admit reports whether the scope is free of mistakes, and counts its grid towards the limit.
 func (r *reader) admit(s scope, at *node) bool {
-	size := 1.0
+	size, length := 1.0, 0.0
 	for _, w := range s {
 		size *= float64(len(w.values))
+		for _, v := range w.values {
+			length += float64(len(v.Text)) / float64(len(w.values))
+		}
 	}
 	if total := float64(r.points) + size; total > MaxPoints {
 		r.failf(at, "", "the lists and ranges multiply to %.0f points; the limit is %d", total, MaxPoints)
+		return false
+	}
+	if r.formulaBytes += size * length; r.formulaBytes > maxFormulaBytes {
+		r.failf(at, "", "the formulas, counted at each point, pass the limit of %d MB; use fewer points or shorter formulas", maxFormulaBytes/1_000_000)
 		return false
 	}
 	r.points += int(size)

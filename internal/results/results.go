@@ -109,3 +109,10 @@ type TrialSet struct {
 	// Outcomes is called once, when the set is written, so that a table is never whole in memory.
 	Outcomes func() (outcomes []model.Outcome, indices []int)
 }
+
+// EntrySet is the entries of the signal and of both estimates in one trial.
+type EntrySet struct {
+	Settings schema.Settings
+	Trial    int
+	Values   func() []float64 // x, x^L and x^s of each entry in turn
+}

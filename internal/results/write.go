@@ -103,6 +103,19 @@ func WriteTrials(w io.Writer, sets []TrialSet) error {
 	return t.out.Flush()
 }
 
+// WriteEntries writes a row for each entry.
+func WriteEntries(w io.Writer, sets []EntrySet) error {
+	const digits = 7 // of float32
+	t := newTableWriter(w, sets, func(s *EntrySet) schema.Settings { return s.Settings }, "trial", "x", "x_l", "x_s")
+	for _, set := range sets {
+		line := cells(t.begin(set.Settings), float64(set.Trial))
+		for v := range slices.Chunk(set.Values(), 3) {
+			t.end(cells(line, number.Round(v[0], digits), number.Round(v[1], digits), number.Round(v[2], digits)))
+		}
+	}
+	return t.out.Flush()
+}
+
 var summaryColumns = []string{"quantity", "count", "failed", "mean", "stderr", "theory"}
 
 // WriteSummary writes a row for each point and quantity.

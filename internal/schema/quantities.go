@@ -60,6 +60,10 @@ var Quantities = slices.Concat([]*Quantity{
 	},
 	Lead,
 	{
+		Name: "noise_cov", Label: `Cov($W_L$, $W_s$)`, Colour: chart.Sky, Derive: fromOverlaps(limits.Overlaps.NoiseCovariance),
+		Meaning: "q − rho_l·rho_s: the covariance of the two estimates' noises in Theorem 1",
+	},
+	{
 		Name: "lambda_1", ID: model.Lambda1, Label: `$\lambda_1$`, Axis: "Eigenvalue", Colour: chart.Purple,
 		Meaning: "The largest eigenvalue of the spectral estimator's matrix",
 	},

@@ -149,9 +149,8 @@ func (s *sketch) entries(mem *arena.Arena, spec model.Spec, kind manifest.Kind, 
 	}
 	var coordinates [][3]float64
 	if mem != nil {
-		var status model.Status
-		if coordinates, status = simulator.Coordinates(mem, spec.TrialSeeds().Trial(0)); status != model.OK {
-			return fmt.Errorf("the trial to draw is %s", status)
+		if coordinates, err = coordinatesOf(mem, spec, 0); err != nil {
+			return err
 		}
 	}
 	overlaps := simulator.Limits().Overlaps

@@ -50,6 +50,9 @@ func (o Overlaps) Ratio() float64 {
 	return o.Linear / o.Spectral
 }
 
+// NoiseCovariance returns E W_L W_s of Theorem 1.
+func (o Overlaps) NoiseCovariance() float64 { return o.Cosine - o.Linear*o.Spectral }
+
 // Lead returns how far the spectral estimator is ahead of the linear one.
 func (o Overlaps) Lead() float64 { return o.Spectral - math.Abs(o.Linear) }
 

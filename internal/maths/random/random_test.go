@@ -1,6 +1,9 @@
 package random
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -143,5 +146,16 @@ func TestPoissonCountsHaveTheRightLaw(t *testing.T) {
 				t.Errorf("rate %v: %v counts of %v, want %.1f", rate, seen[count], count, want)
 			}
 		}
+	}
+}
+
+// Stored results can be replayed, on any architecture, only while this holds.
+func TestStreamsNeverChange(t *testing.T) {
+	h := sha256.New()
+	if err := binary.Write(h, binary.LittleEndian, draw(NewSeed("pinned").Trial(7).Stream("matrix"), 1<<16)); err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprintf("%.8x", h.Sum(nil)); got != "1c8cbaec05857899" {
+		t.Errorf("the normals hash to %s", got)
 	}
 }
