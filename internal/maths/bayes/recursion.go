@@ -110,12 +110,11 @@ func (r *recursion) after(t int) (progress, error) {
 	return r.steps[min(t, len(r.steps)-1)], r.err
 }
 
-const (
-	// stride is the least step of the search for a fixed point, relative to its progress.
-	stride = 0.03
-	// ampleGain is so far from zero that its exact value does not matter.
-	ampleGain = 0.3
-)
+// stride is the least step of the search for a fixed point, relative to its progress.
+const stride = 0.03
+
+// ample returns a gain so far from zero that its exact value does not matter.
+func ample(x float64) float64 { return min(0.2*x, 0.3) }
 
 // fixedPoint returns the limit of the recursion, and whether it is exact or lies beyond a bottleneck.
 //
@@ -126,8 +125,8 @@ func (r *recursion) fixedPoint() (at progress, leapt bool, err error) {
 	r.Lock()
 	defer r.Unlock()
 	gain := func(x float64) float64 {
-		if ample := float64(r.next(progress(x), true)) - x; ample > ampleGain {
-			return ample
+		if least := float64(r.next(progress(x), true)) - x; least > ample(x) {
+			return least
 		}
 		return float64(r.next(progress(x), false)) - x
 	}
@@ -146,7 +145,7 @@ func (r *recursion) fixedPoint() (at progress, leapt bool, err error) {
 		if there <= 0 {
 			return zero(x, ahead), leapt, r.err
 		}
-		if falling && there > here && here < ampleGain/2 {
+		if falling && there > here && here < ample(x)/2 {
 			// Only a shallow dip can hide a zero.
 			if here < stride*x {
 				if lowest := solve.Maximum(func(x float64) float64 { return -gain(x) }, before, ahead); gain(lowest) <= 0 {

@@ -124,6 +124,7 @@ func BenchmarkFixedPoint(b *testing.B) {
 		GLM("max(x, -0.4*x)", 0.4, 4, 0), GLM("0.3*x + x^2", 0.2, 2, 0), GLM("0.3*x + x^2", 1e-6, 2, 0),
 		with(GLM("abs(x) >= 1.5 ? abs(x) : x", 0.4, 1, 0), binary), with(GLM("abs(x) >= 1.5 ? abs(x) : x", 0.4, 4, 0), binary),
 		GLM("max(x, 0)", 1e-4, 3, 0), GLM("floor(2*x)", 0.01, 3, 0), GLM("x + sin(3*x)", 0.05, 3, 0),
+		GLM("x + sin(3*x)", 1e-4, 3, 0), noisy(GLM("1000*(x + 0.3)^2", 0, 2, 0), channel.Poisson),
 		noisy(GLM("exp(x)", 0, 3, 0), channel.Poisson), noisy(GLM("sigmoid(3*x)", 0, 3, 0), channel.Bernoulli),
 	} {
 		b.Run(fmt.Sprint(s.ChannelKey(), s.Delta, len(s.Prior.Components)), func(b *testing.B) {

@@ -28,6 +28,7 @@ func TestTrialsFollowStateEvolution(t *testing.T) {
 		"ReLU":              with(GLM("max(x, 0)", 0, 0.9, d), Prior("sparse", 0.2)),
 		"quantiser":         with(GLM("clip(round(x), -1, 2)", 0, 0.5, d), skewed),
 		"two preimages":     GLM("x + x^2", 0, 1.5, d),
+		"saturating":        GLM("tanh(50*x)", 0, 2, d),
 		"small noise":       GLM("tanh(x)", 1e-5, 2, d),
 		"noise off grid":    GLM("x", 1e-12, 2, 500),
 		"Poisson":           noisy(GLM("exp(x)", 0, 2, d), channel.Poisson),
@@ -75,6 +76,16 @@ func TestExactRecoveryLasts(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Off the limit, this model's iteration doubles an error in the estimate's length at every step.
+func TestASteepLinkStaysAtItsFixedPoint(t *testing.T) {
+	s := GLM("0.3*x + x^2", 0.2, 10, 400)
+	s.T = 20
+	got, want := Summarise(t, Trajectories(t, Method, s, 6)[20], model.MSE), LimitsAt(Method, s, 20).Values[model.MSE]
+	if !Close(got.Mean, want, 4.5*got.StdErr()) {
+		t.Errorf("the error is %v ± %v, want %v", got.Mean, got.StdErr(), want)
 	}
 }
 

@@ -18,7 +18,7 @@ func forecastChannels() map[string]*channel.Channel {
 		"sign(x)": {}, "abs(x)": {}, "max(x, 0)": {}, "abs(round(2*x))": {}, "x^3 - 2*x": {},
 		"0.3*x + x^2": {Variance: 0.2}, "abs(x) >= 1.5 ? abs(x) : x": {Variance: 0.4}, "relu(x)": {Variance: 1e-6},
 		"sin(3*x)": {Variance: 0.01}, "x > 0.5": {Variance: 0.1},
-		"3*x^2": {Kind: channel.Poisson}, "sigmoid(4*x)": {Kind: channel.Bernoulli},
+		"3*x^2": {Kind: channel.Poisson}, "200*sigmoid(x)": {Kind: channel.Poisson}, "sigmoid(4*x)": {Kind: channel.Bernoulli},
 	} {
 		channels[link] = modeltest.Must(channel.New(formula.Must(link, "x"), noise))
 	}

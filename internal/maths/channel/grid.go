@@ -130,7 +130,7 @@ type gridSum struct {
 
 // gather takes nodes on which the link is monotone, so that the ends tell whether the likelihood reaches them.
 func (s *gridSum) gather(from, to int) {
-	const worthSplitting = 40
+	const worthSplitting = 20
 	if to-from > worthSplitting {
 		a, b := s.channel.noise.distance(s.nodes[from].f, s.y), s.channel.noise.distance(s.nodes[to-1].f, s.y)
 		if a > gridTail && b > gridTail || a < -gridTail && b < -gridTail {
@@ -156,16 +156,17 @@ func (s *gridSum) gather(from, to int) {
 
 const decaySteps = 64 // in a unit of the exponent
 
-// decays ends in a zero.
-var decays = func() (table [24*decaySteps + 1]float64) {
+// tangents holds the tangent to exp(−x) in the middle of each step, and ends in a zero.
+var tangents = func() (table [24*decaySteps + 1]struct{ intercept, slope float64 }) {
 	for i := range len(table) - 1 {
-		table[i] = math.Exp(-(float64(i) + 0.5) / decaySteps)
+		x := (float64(i) + 0.5) / decaySteps
+		table[i].intercept, table[i].slope = math.Exp(-x)*(1+x), -math.Exp(-x)
 	}
 	return table
 }()
 
-// decay returns exp(−x) for x ≥ 0, to four digits or 10⁻¹⁰, without a call or a branch.
+// decay returns exp(−x) for x ≥ 0, to four digits or 10⁻¹⁰, without a call.
 func decay(x float64) float64 {
-	i := int(min(uint(int(x*decaySteps)), uint(len(decays)-1)))
-	return decays[i] * (1 + 0.5/decaySteps - x + float64(i)/decaySteps)
+	line := &tangents[min(uint(int(x*decaySteps)), uint(len(tangents)-1))]
+	return line.intercept + line.slope*x
 }

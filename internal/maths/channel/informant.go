@@ -5,6 +5,9 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"linspec/internal/maths/quad"
 )
 
@@ -23,14 +26,14 @@ type Informant struct {
 type output struct {
 	y, mass    float64
 	panels     []quad.Panel // on which the likelihood is resolved
+	wideBelow  float64      // the sd of W under which overForecasts is the quicker
 	g, weights []float64    // or else the preimages, with their posterior weights
 }
 
 const (
-	leastMass  = 1e-14 // of a node that is kept
-	roughMass  = 1e-8  // the same, where v is so small that fewer digits are needed
-	massReach  = 8     // widths that hold all but that much of a normal law
-	longestRun = 300   // of a likelihood, in widths of W, that is convolved node by node
+	leastMass = 1e-14 // of a node that is kept
+	roughMass = 1e-8  // the same, where v is so small that fewer digits are needed
+	massReach = 8     // widths that hold all but that much of a normal law
 )
 
 // Informant tabulates the measurements.
@@ -41,6 +44,9 @@ func (c *Channel) Informant() (*Informant, error) {
 	}
 	in := &Informant{channel: c}
 	flats, placeOf := c.flats(), map[float64]int{}
+	if c.Noise.Kind == Poisson {
+		table = pooled(table)
+	}
 	for i, y := range table.Y {
 		if at, seen := placeOf[y]; seen {
 			in.outputs[at].mass += table.W0[i]
@@ -59,9 +65,34 @@ func (c *Channel) Informant() (*Informant, error) {
 				o.g, o.weights = append(o.g, g), append(o.weights, likelihood*quad.Normal(g))
 			})
 		}
+		for _, p := range o.panels { // a panel of overForecasts costs as much as convolving 30 widths
+			o.wideBelow += (p.To - p.From) / float64(30*(len(o.panels)+6*len(joined(o.panels))))
+		}
 		placeOf[y], in.outputs = len(in.outputs), append(in.outputs, o)
 	}
 	return in, nil
+}
+
+// pooled replaces each run of large counts, one standard deviation long, by
+// the two-point Gauss rule of its law, for they all say nearly the same.
+func pooled(t *Table) *Table {
+	out := new(Table)
+	for from, to := 0, 0; from < len(t.Y); from = to {
+		for to = from + 1; to < len(t.Y) && t.Y[to] == t.Y[to-1]+1 && t.Y[to]-t.Y[from] < math.Sqrt(t.Y[from]); {
+			to++
+		}
+		y, w := t.Y[from:to], t.W0[from:to]
+		if len(y) <= 4 {
+			out.Y, out.W0 = append(out.Y, y...), append(out.W0, w...)
+			continue
+		}
+		mean, sd := stat.Mean(y, w), math.Sqrt(stat.Moment(2, y, w))
+		lean := stat.Moment(3, y, w) / (2 * sd * sd * sd)
+		above, below := math.Hypot(1, lean)+lean, math.Hypot(1, lean)-lean
+		mass := floats.Sum(w) / (above + below)
+		out.Y, out.W0 = append(out.Y, mean-sd*below, mean+sd*above), append(out.W0, mass*above, mass*below)
+	}
+	return out
 }
 
 // grading crowds a table towards the ends of the link's pieces, where a
@@ -74,6 +105,11 @@ func (c grading) Breaks(grid []float64) ([]float64, error) {
 	var breaks []float64
 	if c.noise == nil {
 		breaks = c.Extremes()
+		for _, value := range c.Atoms() { // where the link saturates
+			if value != 0 {
+				breaks = append(breaks, math.Nextafter(value, 0))
+			}
+		}
 	}
 	for _, p := range c.Pieces {
 		for _, end := range [][3]float64{{p.From, p.Start, 1}, {p.To, p.End, -1}} {
@@ -86,7 +122,7 @@ func (c grading) Breaks(grid []float64) ([]float64, error) {
 		}
 	}
 	slices.Sort(breaks)
-	return slices.CompactFunc(breaks, func(a, b float64) bool { return math.Abs(a-b) < 1e-9*math.Abs(a) }), nil
+	return slices.Compact(breaks), nil
 }
 
 // likely appends the parts of a panel that the likelihood of y reaches. Its ends are at distances a and b from y.
@@ -108,12 +144,8 @@ func (in *Informant) At(v float64) float64 {
 	s := convolution{sd: sd, known: math.Sqrt(1 - v)}
 	total := 0.0
 	for _, o := range in.outputs {
-		length := 0.0
-		for _, p := range o.panels {
-			length += p.To - p.From
-		}
 		switch {
-		case length > longestRun*sd:
+		case sd < o.wideBelow:
 			if o.mass > roughMass {
 				total += o.mass * in.overForecasts(o, sd)
 			}

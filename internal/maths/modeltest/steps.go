@@ -47,6 +47,9 @@ func LimitsAt(method model.Method, s model.Spec, t float64) model.Limits {
 // 1.2/√d for the absolute value of something that vanishes.
 func FollowsTheory(t *testing.T, method model.Method, s model.Spec, count int) {
 	t.Helper()
+	if testing.Short() {
+		count = min(count, 8)
+	}
 	for step, outcomes := range Trajectories(t, method, s, count) {
 		want := LimitsAt(method, s, float64(step)).Values
 		for _, q := range method.Measured {
