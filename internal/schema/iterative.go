@@ -23,7 +23,7 @@ var iterativeParameters = []*Parameter{
 		Meaning: "The step of an iterative method; in theory, inf gives its fixed point",
 		set:     func(p *Point, v bound) error { p.Spec.T = v.Number; return nil },
 	},
-	stepFormula("f", "", "AMP's estimate, a formula in the field v, the earlier fields v1, v2, …, v_rms and t",
+	stepFormula("f", "", "AMP's estimate, a formula in the field v, the earlier fields v1, v2, …, v_rms, v_noise and t",
 		firstorder.FArguments, func(s *model.Spec) **formula.Func { return &s.F }),
 	stepFormula("g", "", "GAMP's score, a formula in y, the field u, the earlier fields u1, u2, …, u_rms and t",
 		firstorder.GArguments, func(s *model.Spec) **formula.Func { return &s.G }),

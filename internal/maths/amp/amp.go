@@ -20,6 +20,9 @@ type Message struct {
 	Vector []float32 // nil if the rule cannot go on
 	// Slopes are the mean derivatives of Vector in the side's fields, latest first.
 	Slopes []float64
+	// Difference, if there is one, finds a slope by a finite difference. State
+	// evolution asks for it where a field has too little noise for Stein's identity.
+	Difference func(lag int) float64
 	// Estimate is the estimate of the signal. Only the first side has one.
 	Estimate []float32
 }

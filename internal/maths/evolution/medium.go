@@ -32,7 +32,7 @@ type medium struct {
 
 // Coefficients takes the slopes from Stein's identity, not from the rule.
 func (m *medium) Coefficients(message amp.Message) []float64 {
-	m.slopes = m.from.slopes(message.Vector, m.memory)
+	m.slopes = m.from.slopes(message, m.memory)
 	return floats.ScaleTo(make([]float64, len(m.slopes)), m.ratio, m.slopes)
 }
 

@@ -94,13 +94,13 @@ func (p *population) receive(dst []float32, f field) {
 	simd.AddRows(dst, floats.ScaleTo(make([]float64, len(f.noise)), rootParticles, f.noise), p.sources[:len(f.noise)], 0)
 }
 
-// slopes returns the mean derivatives of v in the latest fields. By Stein's
+// slopes returns the mean derivatives of a message in the latest fields. By Stein's
 // identity they are the coefficients of its regression on those fields' noise,
 // which asks for no derivative and holds across jumps.
-func (p *population) slopes(v []float32, memory int) []float64 {
+func (p *population) slopes(m amp.Message, memory int) []float64 {
 	slopes := make([]float64, min(memory, len(p.fields)))
 	count, sources := len(slopes), len(p.sources)
-	if count == 0 || sources == 0 {
+	if count == 0 {
 		return slopes
 	}
 	// Fields that have converged leave their slopes undetermined, and a ridge picks small ones.
@@ -110,11 +110,14 @@ func (p *population) slopes(v []float32, memory int) []float64 {
 		ridge = 1e-10
 	}
 	design, target := mat.NewDense(sources+count, count, nil), make([]float64, sources+count)
-	simd.DotRows(target, v, p.sources, 0)
-	lengths := make([]float64, count)
+	simd.DotRows(target, m.Vector, p.sources, 0)
+	lengths, quiet := make([]float64, count), 1e-7
+	if m.Difference != nil {
+		quiet = 3e-3
+	}
 	for lag, f := range p.fields[:count] {
-		if lengths[lag] = floats.Norm(f.noise, 2); lengths[lag] <= 1e-7*math.Abs(f.gain) {
-			lengths[lag] = math.Inf(1) // a field without noise has no echo, and gets the slope 0
+		if lengths[lag] = floats.Norm(f.noise, 2); lengths[lag] <= quiet*math.Abs(f.gain) {
+			lengths[lag] = math.Inf(1) // leaves the field out
 		}
 		for k, c := range f.noise {
 			design.Set(k, lag, c/lengths[lag])
@@ -125,6 +128,11 @@ func (p *population) slopes(v []float32, memory int) []float64 {
 	_ = mat.NewVecDense(count, slopes).SolveVec(design, mat.NewVecDense(len(target), target))
 	floats.Div(slopes, lengths)
 	floats.Scale(1/rootParticles, slopes)
+	for lag, f := range p.fields[:count] {
+		if math.IsInf(lengths[lag], 1) && f.gain != 0 && m.Difference != nil {
+			slopes[lag] = m.Difference(lag)
+		}
+	}
 	return slopes
 }
 

@@ -13,9 +13,10 @@ import (
 
 // The arguments that each formula must be bound to, in order. Of a sequence v,
 // a formula sees the latest entry as v, the earlier ones as v1, v2, …, and the
-// root mean square of the latest vector as v_rms.
+// root mean square of the latest vector as v_rms. In AMP, v_noise is the standard
+// deviation of the noise in v. That and y come last.
 var (
-	FArguments        = arguments("v")
+	FArguments        = append(arguments("v"), "v_noise")
 	GArguments        = append(arguments("u"), "y")
 	QueryArguments    = arguments("x")
 	ResidualArguments = append(arguments("u", "r"), "y")
@@ -73,16 +74,20 @@ func (e *evaluator) apply(dst []float32, t int, sequences ...[][]float32) {
 
 // prepare sets the arguments that are the same for all entries.
 func (e *evaluator) prepare(t int, sequences ...[][]float32) {
-	fill := func(tile []float64, value float64) {
-		for i := range tile {
-			tile[i] = value
-		}
-	}
 	fill(e.tiles[0], float64(t))
 	for i, vectors := range sequences {
 		if tile := e.tiles[1+i*perSequence]; tile != nil && len(vectors) > 0 {
 			fill(tile, amp.RMS(vectors[0]))
 		}
+	}
+}
+
+// setNoise sets the last of FArguments.
+func (e *evaluator) setNoise(sd float64) { fill(e.tiles[len(e.tiles)-1], sd) }
+
+func fill(tile []float64, value float64) {
+	for i := range tile {
+		tile[i] = value
 	}
 }
 
@@ -106,4 +111,25 @@ func (e *evaluator) entrywise(dst []float32, sequences ...[][]float32) {
 			dst[from+j] = float32(value)
 		}
 	}
+}
+
+// difference returns the mean slope, at the step last applied, of a formula in
+// one sequence. The difference is wide enough for a jump to show.
+func (e *evaluator) difference(sequence [][]float32, lag int, scratch []float32) (slope float64) {
+	if lag >= len(sequence) {
+		return 0
+	}
+	v, shifted := sequence[lag], slices.Clone(sequence)
+	step := 0.02 * amp.RMS(v)
+	shifted[lag] = scratch
+	for _, shift := range []float64{step, -step} {
+		for i, entry := range v {
+			scratch[i] = entry + float32(shift)
+		}
+		e.entrywise(scratch, shifted)
+		for _, value := range scratch {
+			slope += float64(value) / (2 * shift * float64(len(v)))
+		}
+	}
+	return slope
 }

@@ -81,6 +81,7 @@ func (e edges) Run(mem *arena.Arena, seed random.Seed) []model.Outcome {
 		}
 		matrix.EachPair(mem, newest, func(upper, lower *float32) { *upper, *lower = *lower, *upper })
 		sums.Push(sum)
+		f.setNoise(amp.RMS(estimate))
 		f.apply(estimate, t+1, sums.Latest())
 	}
 	return scorer.Outcomes

@@ -4,7 +4,6 @@
 package firstorder
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -69,8 +68,8 @@ var forecasts memo.Table[*forecast]
 // predict returns a prediction that goes as far as the point's step, unless it diverges.
 func (c scheme) predict(p *iterative.Problem) (*evolution.Prediction, error) {
 	if p.T > MaxSteps {
-		return nil, model.Refuse("t", errors.New(fmt.Sprint(
-			"a method given by formulas is predicted step by step, up to t = ", MaxSteps, `; "bayes_amp" and "power_gamp" also have t = inf`)))
+		return nil, model.Refuse("t", fmt.Errorf(
+			`a method given by formulas is predicted step by step, up to t = %d; only "bayes_amp" and "power_gamp" have t = inf`, MaxSteps))
 	}
 	key := fmt.Sprintln(p.Key(), c.subtracts, p.F, p.G, p.Query, p.Residual, p.Update)
 	f, _ := forecasts.Get(key, func() (*forecast, error) { return new(forecast), nil })

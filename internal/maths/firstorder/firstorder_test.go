@@ -60,10 +60,10 @@ func examples() map[string]use {
 	const d = 10_000
 	counts := GLM("exp(x/2)", 0, 3, d)
 	counts.Noise.Kind = channel.Poisson
-	edges := corrects(dense(Spiked(biased, 1.8, 600)), "tanh(2*v - 0.5*v1 + 0.3)", "")
+	edges := corrects(dense(Spiked(biased, 1.8, 600)), "tanh(v/v_noise - 0.5*v1 + 0.3)", "")
 	edges.method = MessagePassing
 	return map[string]use{
-		"GAMP":             corrects(with(GLM("x", 0.05, 0.7, d), Prior("sparse", 0.2)), "soft(v, 0.8*v_rms)", "t == 0 ? y : y - 0.7*u"),
+		"GAMP":             corrects(with(GLM("x", 0.05, 0.7, d), Prior("sparse", 0.2)), "soft(v, 1.2*v_noise)", "t == 0 ? y : y - 0.7*u"),
 		"GAMP that jumps":  corrects(with(GLM("sign(x)", 0, 2, d), biased), "sign(v)", "y - 0.5*sign(u)"),
 		"GAMP with memory": corrects(counts, "tanh(v + 0.5*v1)", "y - exp(0.3*u + 0.2*u2)"),
 		"GAMP, spectral":   corrects(spectrally(GLM("x^2", 0.1, 4, d)), "v/v_rms", "(y - 1)/(abs(y) + 1)*tanh(u)"),
@@ -133,6 +133,19 @@ func TestDroppingTheOnsagerTermLosesStateEvolution(t *testing.T) {
 	got := Summarise(t, Trajectories(t, dropped.method, dropped.Spec, 8)[4], model.Overlap)
 	if want := corrects(s, f, "").at(4)[model.Overlap]; want-got.Mean < 8*got.StdErr() {
 		t.Errorf("without the term the overlap is %v ± %v, and state evolution gives %v", got.Mean, got.StdErr(), want)
+	}
+}
+
+// Once the estimate is exact, u has no noise, and yet g still has a slope.
+func TestGAMPStaysAtExactRecovery(t *testing.T) {
+	for link, g := range map[string]string{"x": "t == 0 ? y : y - 1.7*u", "sign(x)": "t == 0 ? y : y - 0.7*sign(u)"} {
+		u := corrects(with(GLM(link, 0, 3, 5000), Prior("binary", 0.5)), "sign(v)", g)
+		u.T = 16
+		for step, outcomes := range Trajectories(t, u.method, u.Spec, 4)[10:] {
+			if got, want := Summarise(t, outcomes, model.Overlap).Mean, u.at(10 + step)[model.Overlap]; min(got, want) < 0.999 {
+				t.Errorf("%s, step %d: the overlap is %v, and predicted as %v", link, 10+step, got, want)
+			}
+		}
 	}
 }
 

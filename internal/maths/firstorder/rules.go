@@ -14,6 +14,10 @@ import (
 func ampRules(mem *arena.Arena, p *iterative.Problem, system *amp.System) amp.Algorithm {
 	d, memory := system.Sides[0].Size, max(depth("v", p.F), depth("u", p.G))
 	f, fields, estimate := newEvaluator(mem, p.F, FArguments, nil), amp.NewHistory(mem, d, memory), mem.Zeros(d)
+	sent, scale := mem.Vector(d), 1.0
+	if p.Channel != nil {
+		scale = 1 / math.Sqrt(p.Delta)
+	}
 	// Without a spectral estimate GAMP starts as in (5.4), from f₀ = 0 and u⁰ = 1.
 	fromOnes := p.Channel != nil && system.Spectral == nil
 	onSignal := func(t int, v, _ []float32) amp.Message {
@@ -22,13 +26,16 @@ func ampRules(mem *arena.Arena, p *iterative.Problem, system *amp.System) amp.Al
 		} else if !fromOnes {
 			p.Start(estimate, v)
 		}
-		return amp.Message{Vector: estimate, Estimate: estimate}
+		f.setNoise(amp.RMS(estimate)) // unless there is a g to set it
+		copy(sent, estimate)
+		simd.Scale(sent, scale)
+		return amp.Message{Vector: sent, Estimate: estimate}
 	}
 	if p.Channel == nil {
 		return amp.Algorithm{Rules: []amp.Rule{onSignal}, Memory: memory}
 	}
 
-	n := len(system.Y)
+	n, shifted := len(system.Y), mem.Vector(len(system.Y))
 	g, products, out := newEvaluator(mem, p.G, GArguments, system.Y), amp.NewHistory(mem, n, memory), mem.Vector(n)
 	onMeasurements := func(t int, u, _ []float32) amp.Message {
 		if products.Push(u); t == 0 && fromOnes {
@@ -37,22 +44,11 @@ func ampRules(mem *arena.Arena, p *iterative.Problem, system *amp.System) amp.Al
 			}
 		}
 		g.apply(out, t, products.Latest())
-		return amp.Message{Vector: out}
+		f.setNoise(amp.RMS(out))
+		simd.Scale(out, scale)
+		return amp.Message{Vector: out, Difference: func(lag int) float64 { return scale * g.difference(products.Latest(), lag, shifted) }}
 	}
-	scale := 1 / math.Sqrt(p.Delta)
-	return amp.Algorithm{Rules: []amp.Rule{scaled(mem, onSignal, d, scale), scaled(mem, onMeasurements, n, scale)}, Memory: memory}
-}
-
-// scaled multiplies a rule's messages, but not its estimates.
-func scaled(mem *arena.Arena, rule amp.Rule, size int, factor float64) amp.Rule {
-	out := mem.Vector(size)
-	return func(t int, field, onsager []float32) amp.Message {
-		m := rule(t, field, onsager)
-		copy(out, m.Vector)
-		simd.Scale(out, factor)
-		m.Vector = out
-		return m
-	}
+	return amp.Algorithm{Rules: []amp.Rule{onSignal, onMeasurements}, Memory: memory}
 }
 
 // reducedRules is the reduction of a general first-order method to AMP.
