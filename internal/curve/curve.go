@@ -52,6 +52,9 @@ func Sample(axis Axis, theory func(x float64) (model.Limits, error)) ([]Node, er
 	}
 	axis.Log = axis.Log && axis.Values[0] > 0
 	s := &sampler{Axis: axis, theory: theory, budget: maxExtra}
+	if axis.Parameter.Range.Whole {
+		s.at(axis.Values[len(axis.Values)-1]) // the last step's trajectory holds the others
+	}
 	var coarse []Node
 	for _, x := range s.coarse() {
 		coarse = append(coarse, s.at(x))
