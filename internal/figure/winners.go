@@ -71,7 +71,7 @@ func (b *builder) winners(p *manifest.Panel, panel *chart.Panel) {
 	slices.SortStableFunc(bands, func(a, b band) int { return cmp.Compare(a.y, b.y) })
 	border := chart.Series{Colour: chart.Black}
 	for i := 1; i < len(bands); i++ {
-		low, high := bands[i-1], bands[i]
+		low, high := bands[i-1].paddedTo(bands[i]), bands[i].paddedTo(bands[i-1])
 		if slices.Equal(low.winners, high.winners) {
 			tint(regions, low, high)
 			for j := 1; j < len(low.winners); j++ {
@@ -105,6 +105,18 @@ func bandOf(p *manifest.Panel, y float64, rows []results.TheoryRow) band {
 		}
 	}
 	b.edges = append(b.edges, valueOf(rows[len(rows)-1].Settings, p.X))
+	return b
+}
+
+// paddedTo adds a winner of no width at one end, if that is all that a neighbour has more. A border then runs out at the frame.
+func (b band) paddedTo(other band) band {
+	switch last := len(b.winners); {
+	case len(other.winners) != last+1:
+	case slices.Equal(b.winners, other.winners[:last]):
+		return band{b.y, other.winners, append(slices.Clip(b.edges), b.edges[last])}
+	case slices.Equal(b.winners, other.winners[1:]):
+		return band{b.y, other.winners, append([]float64{b.edges[0]}, b.edges...)}
+	}
 	return b
 }
 

@@ -26,7 +26,7 @@ type Resolved struct {
 	LinearFunc, SpectralFunc channel.Function
 	// Information is nil unless a preprocessor was derived from the channel.
 	Information *Information
-	Floored     bool
+	Floored     bool // whether T_s meets its floor on measurements that ever occur
 	// Samplers returns the two functions in a form that is fast per sample.
 	Samplers func() (linear, spectral Evaluator)
 }
@@ -86,9 +86,13 @@ func (r *Resolved) tabulate() (err error) {
 		return err
 	}
 	if f, ok := r.SpectralFunc.(*derived); ok {
-		for _, t := range r.Spectral {
-			r.Floored = r.Floored || t <= f.floor
+		onFloor := 0.0
+		for i, t := range r.Spectral {
+			if t <= f.floor {
+				onFloor += r.Table.W0[i]
+			}
 		}
+		r.Floored = onFloor > 1e-9
 	}
 	r.Samplers = sync.OnceValues(func() (Evaluator, Evaluator) { return sampler(r.LinearFunc), sampler(r.SpectralFunc) })
 	return nil
