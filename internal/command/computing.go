@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 
 	"linspec/internal/compute"
 	"linspec/internal/console"
@@ -29,6 +30,7 @@ func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute
 	defer func() { stop() }()
 	alsoStarted := options.Started
 	options.Started = func(p *compute.Progress) {
+		debug.SetMemoryLimit(min(p.HeapBytes, debug.SetMemoryLimit(-1))) // a lower GOMEMLIMIT stands
 		if alsoStarted != nil {
 			alsoStarted(p)
 		}

@@ -67,7 +67,7 @@ func (c *GC) Run(ctx context.Context, env *Env) error {
 	if err != nil {
 		return err
 	}
-	env.Console.Info(fmt.Sprintf("%d trials dropped, %d kept; the cache went from %d files to %d", dropped, kept, compaction.Files(), files),
+	env.Console.Info(fmt.Sprintf("%d trials dropped, %d kept; files in the cache: %d, from %d", dropped, kept, files, compaction.Files()),
 		slog.String("event", "end"), slog.Int("dropped", dropped), slog.Int("kept", kept), slog.Int("files", files))
 	return nil
 }

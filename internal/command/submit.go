@@ -29,26 +29,27 @@ type Submit struct {
 	Time      time.Duration `placeholder:"4h" help:"The time limit of each job (default: four times the forecast, and ten minutes)."`
 	Partition string        `placeholder:"NAME" help:"Passed to sbatch."`
 	Account   string        `placeholder:"NAME" help:"Passed to sbatch."`
+	Sbatch    []string      `placeholder:"--OPTION" sep:"none" help:"Any other option for sbatch, as in --sbatch=--qos=low. May be repeated."`
 	DryRun    bool          `help:"Print the scripts, and neither write nor send anything."`
 }
 
 // Help adds examples.
 func (*Submit) Help() string {
-	return `Here --jobs and --memory are for each task, and follow from the work by default. Options after -- go to sbatch. Examples:
+	return `Here --jobs and --memory are for each task, and follow from the work by default. Examples:
 
 	reproduce submit fig2 d=100000 trials=1000 --dry-run
-	reproduce submit my-sweep.toml --partition short --tasks 50 -- --qos=low`
+	reproduce submit my-sweep.toml --partition short --tasks 50 --sbatch=--qos=low`
 }
 
 func (env *Env) jobsDir() string { return filepath.Join(env.cacheDir(), "jobs") }
 
 // Run carries the command out.
 func (c *Submit) Run(ctx context.Context, env *Env) error {
-	selection, options, err := c.split()
+	options, err := c.sbatchOptions()
 	if err != nil {
 		return err
 	}
-	experiments, err := selection.load(env)
+	experiments, err := c.load(env)
 	if err != nil {
 		return err
 	}
@@ -89,27 +90,24 @@ func (c *Submit) Run(ctx context.Context, env *Env) error {
 	return err
 }
 
-// split checks the flags, and separates the experiments from the options for sbatch.
-func (c *Submit) split() (selection Selection, options []string, err error) {
+// sbatchOptions checks the flags, and returns those that are passed on.
+func (c *Submit) sbatchOptions() (options []string, err error) {
 	if c.Partition != "" {
 		options = append(options, "--partition="+c.Partition)
 	}
 	if c.Account != "" {
 		options = append(options, "--account="+c.Account)
 	}
-	selection = c.Selection
-	if i := slices.IndexFunc(c.Arguments, func(argument string) bool { return strings.HasPrefix(argument, "-") }); i >= 0 {
-		selection.Arguments, options = c.Arguments[:i], append(options, c.Arguments[i:]...)
-	}
+	options = append(options, c.Sbatch...)
 	switch err := slurm.CheckOptions(options); {
 	case err != nil:
-		return selection, nil, &schema.Mistake{Place: "command line", Cause: err}
+		return nil, &schema.Mistake{Place: "--sbatch", Cause: err}
 	case c.Tasks < 0 || c.Tasks > slurm.MaxTasks:
-		return selection, nil, &schema.Mistake{Place: "--tasks", Cause: fmt.Errorf("give a number from 1 to %d", slurm.MaxTasks)}
+		return nil, &schema.Mistake{Place: "--tasks", Cause: fmt.Errorf("give a number from 1 to %d", slurm.MaxTasks)}
 	case c.Time < 0:
-		return selection, nil, &schema.Mistake{Place: "--time", Cause: errors.New("give a positive time, such as 4h or 90m")}
+		return nil, &schema.Mistake{Place: "--time", Cause: errors.New("give a positive time, such as 4h or 90m")}
 	}
-	return selection, options, nil
+	return options, nil
 }
 
 func (env *Env) refuseIfQueued(ctx context.Context, names []string) error {

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	programBytes = 48 << 20
+	codeBytes    = 20 << 20
+	programBytes = codeBytes + 28<<20
 	// pointBytes covers a point's settings, its theory and its rows of results.
 	pointBytes = 16 << 10
 )
@@ -57,13 +58,30 @@ func (r *runner) setAside() error {
 	return nil
 }
 
+// heapBytes allows for every core to retry the largest trial.
+func (r *runner) heapBytes() int64 {
+	largest := r.plan.DrawingCost().Bytes
+	for _, s := range r.plan.sources {
+		largest = max(largest, 2*s.cost.Bytes)
+	}
+	return r.Memory - r.Memory/50 - codeBytes - min(int64(r.Jobs)*min(largest, r.pool), r.pool)
+}
+
 // cost forecasts a trial, and refuses one that cannot fit.
-func (r *runner) cost(point *schema.Point, optional bool) (matrix.Cost, error) {
+// Forecast returns the cost of one trial. It depends on the point alone, not on the machine.
+func Forecast(point *schema.Point, optional bool) (matrix.Cost, error) {
 	simulator, err := point.Method.Simulator(point.Spec, optional)
 	if err != nil {
 		return matrix.Cost{}, point.Blame(err)
 	}
-	cost := simulator.Cost()
+	return simulator.Cost(), nil
+}
+
+func (r *runner) cost(point *schema.Point, optional bool) (matrix.Cost, error) {
+	cost, err := Forecast(point, optional)
+	if err != nil {
+		return cost, err
+	}
 	if cost.Bytes > r.pool && !r.Survey {
 		d, _ := point.Settings.Get(schema.Dimension.Name)
 		return cost, &schema.Mistake{Place: d.Place, Cause: fmt.Errorf("a trial at %s needs %s of memory, but the limit is %s, of which %s is for trials; lower d",

@@ -255,6 +255,7 @@ func (r *runner) open() error {
 	}
 	seconds := float64(r.progress.PlannedCost.Load()) / 1e6
 	r.batch, r.progress.start = max(min(seconds/float64(32*r.Jobs), 0.25), 0.004, seconds/50_000), time.Now()
+	r.progress.HeapBytes = r.heapBytes()
 	r.valid.Store(true)
 	if r.Started != nil && r.trialTime.Err() == nil {
 		r.Started(&r.progress)

@@ -98,10 +98,12 @@ func CheckOptions(options []string) error {
 	for _, option := range options {
 		name, _, _ := strings.Cut(option, "=")
 		switch {
+		case !strings.HasPrefix(name, "-") || name == "--" || name == "-":
+			return fmt.Errorf("%q is not an option; write it whole, as in --sbatch=--qos=low", option)
 		case name == "--array" || strings.HasPrefix(name, "-a") || name == "--wrap":
 			return fmt.Errorf("%s cannot be passed on, since submit decides what runs; see --tasks", name)
 		case name == "--mem" || name == "--mem-per-cpu":
-			return fmt.Errorf("%s cannot be passed on, since the program must know its limit; give --memory before the --", name)
+			return fmt.Errorf("%s cannot be passed on, since the program must know its limit; give --memory", name)
 		}
 	}
 	return nil

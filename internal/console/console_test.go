@@ -1,0 +1,33 @@
+package console
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestAQuietConsolePrintsOnlyWhatWentWrong(t *testing.T) {
+	for quiet, want := range map[bool]string{
+		false: "info\nwarning: odd\nerror: one\nerror: two\ndone\nunfinished\n",
+		true:  "error: one\nerror: two\nunfinished\n",
+	} {
+		var out strings.Builder
+		c := New(&out, quiet, false)
+		c.Info("info")
+		c.Warn("odd")
+		c.Error(errors.New("one\ntwo"))
+		c.Outcome(true, "done")
+		c.Outcome(false, "unfinished")
+		if out.String() != want {
+			t.Errorf("got %q, want %q", out.String(), want)
+		}
+	}
+}
+
+func TestDuration(t *testing.T) {
+	for seconds, want := range map[float64]string{0: "0.1 s", 42: "42 s", 600: "10 min", 9000: "2.5 h", 864000: "10 days"} {
+		if got := Duration(seconds); got != want {
+			t.Errorf("%v: got %s, want %s", seconds, got, want)
+		}
+	}
+}

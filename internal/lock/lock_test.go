@@ -1,0 +1,78 @@
+package lock
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+func TestAHolderIsNamedAndLeavesNothing(t *testing.T) {
+	root := t.TempDir()
+	path := filepath.Join(root, "a", "b", "lock")
+	l, err := Take(path, Holder{PID: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	l.Tell(Holder{PID: 1, Done: 7})
+	_, err = Take(path, Holder{PID: 2})
+	if held, ok := errors.AsType[*HeldError](err); !ok || held.Holder != (Holder{PID: 1, Done: 7}) || RemoveStale(path) {
+		t.Errorf("a second claim gave %v", err)
+	}
+	l.Release()
+	if left, _ := os.ReadDir(root); len(left) > 0 {
+		t.Errorf("left %v", left)
+	}
+}
+
+func TestAFileWithoutAHolderBlocksNoOne(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	if err := os.WriteFile(path, []byte(`{"pid": 1}`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if holder, held := Look(path); held {
+		t.Errorf("held by %v", holder)
+	}
+	l, err := Take(path, Holder{PID: 2})
+	defer l.Release()
+	if holder, _ := Look(path); err != nil || holder.PID != 2 {
+		t.Errorf("got %v, %v", holder, err)
+	}
+}
+
+func TestAnOnlookerIsNeverTakenForAHolder(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	stalled := existing(path, os.O_CREATE|os.O_RDONLY)
+	if err := stalled.RLock(); err != nil {
+		t.Fatal(err)
+	}
+	defer stalled.Close()
+	_, err := Take(path, Self())
+	if _, held := errors.AsType[*HeldError](err); held || err == nil {
+		t.Errorf("got %v, want an error that lets the work go on", err)
+	}
+}
+
+func TestThereIsOneHolderAtATime(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "lock")
+	var holders, turns atomic.Int64
+	var claimants sync.WaitGroup
+	for range 4 {
+		claimants.Go(func() {
+			for range 100 {
+				if l, err := Take(path, Self()); err == nil {
+					if turns.Add(1); holders.Add(1) > 1 || !Held(path) {
+						t.Error("the lock is not exclusive")
+					}
+					holders.Add(-1)
+					l.Release()
+				}
+			}
+		})
+	}
+	if claimants.Wait(); turns.Load() == 0 {
+		t.Error("the lock was never taken")
+	}
+}
