@@ -21,6 +21,7 @@ type Experiment struct {
 	WidthMM        float64
 	Columns        int // panels in a row, where they name none
 	Panels         []*Panel
+	Claims         []*Claim
 
 	// Resolved is a manifest that gives the same experiment with no overrides and no defaults.
 	Resolved []byte
@@ -46,6 +47,7 @@ var experimentFields = []field[Experiment]{
 	}},
 	scopeField("Parameters for every panel", func(e *Experiment) *scope { return &e.params }),
 	tablesField("panel", "One pair of axes", panelFields, newPanel, func(e *Experiment) *[]*Panel { return &e.Panels }),
+	tablesField("claim", "A sentence about the theory, which `reproduce check` evaluates", claimFields, newClaim, func(e *Experiment) *[]*Claim { return &e.Claims }),
 }
 
 var (
@@ -89,6 +91,7 @@ func Parse(file string, data []byte, overrides Overrides) (*Experiment, error) {
 			points = append(points, s.Grid...)
 		}
 	}
+	r.expandClaims(e, overrides.scope)
 	if len(r.mistakes) > 0 {
 		return nil, Report(r.mistakes...)
 	}

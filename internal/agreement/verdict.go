@@ -1,0 +1,112 @@
+package agreement
+
+import (
+	"math"
+	"slices"
+
+	"linspec/internal/maths/model"
+	"linspec/internal/number"
+	"linspec/internal/schema"
+)
+
+// Verdict is what the trials say of a marker. Later ones are worse, and only the last fails a check.
+type Verdict int
+
+// The verdicts.
+const (
+	NotJudged  Verdict = iota // there is no finite prediction, or no marker
+	Agrees                    // no gap shows, at a resolution that means something
+	Converging                // there is a gap, and it shrinks with d as finite size would
+	Undecided                 // the trials had no power to tell
+	Disagrees
+)
+
+// Verdicts lists the verdicts in the order in which they are reported.
+var Verdicts = []Verdict{Agrees, Converging, Disagrees, Undecided, NotJudged}
+
+func (v Verdict) String() string {
+	return [...]string{"not judged", "agrees", "converging", "undecided", "disagrees"}[v]
+}
+
+// MarshalText gives scripts the same words.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+var none = number.JSON(math.NaN())
+
+// Marker is one marker of a figure, judged.
+type Marker struct {
+	Panel    int         `json:"panel"`
+	Series   int         `json:"series"` // within the panel, from 0
+	Quantity string      `json:"quantity"`
+	Point    string      `json:"point"` // as arguments for `reproduce simulate`
+	Place    string      `json:"place"` // only what varies within the panel
+	X        number.JSON `json:"x"`
+	Mean     number.JSON `json:"mean"`
+	StdErr   number.JSON `json:"stderr"`
+	Theory   number.JSON `json:"theory"`
+	Failed   int         `json:"failed"` // the stored trials that are not in the mean
+	Judgement
+}
+
+// Judgement is a verdict with its grounds.
+type Judgement struct {
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason"`
+	// The trials put the limit between Low and High, if the gap shrinks at least like d^(−Rate).
+	// So they would reject a prediction that is further than Resolution from this one, on either side.
+	Resolution number.JSON `json:"resolution"`
+	Low        number.JSON `json:"low"`
+	High       number.JSON `json:"high"`
+	Rate       number.JSON `json:"rate"`
+	Evidence   []Evidence  `json:"evidence,omitempty"`
+}
+
+// Evidence is the stored and the fresh trials at one dimension.
+type Evidence struct {
+	Quantity string      `json:"quantity"`
+	D        int         `json:"d"`
+	Trials   int         `json:"trials"`
+	Gap      number.JSON `json:"gap"` // mean − theory
+	StdErr   number.JSON `json:"stderr"`
+}
+
+func withoutBounds(v Verdict, reason string) Judgement {
+	return Judgement{Verdict: v, Reason: reason, Resolution: none, Low: none, High: none, Rate: none}
+}
+
+// inputs returns the measured quantities that make up q: itself, or those without which it has no value.
+func inputs(q *schema.Quantity, m *model.Method) (needed []*schema.Quantity) {
+	measured := slices.Concat(m.Measured, m.Optional)
+	for _, input := range schema.QuantitiesIn(measured) {
+		others := slices.DeleteFunc(slices.Clone(measured), func(id model.Quantity) bool { return id == input.ID })
+		if input.Derive == nil && !q.In(others) {
+			needed = append(needed, input)
+		}
+	}
+	return needed
+}
+
+// derive judges a quantity that is the same function of the means as of their limits, so that it is
+// right if they are. Near a pole its own errors would mean nothing. Its bounds are those over the corners of theirs.
+func derive(q *schema.Quantity, limits []*limit, parts []Judgement) Judgement {
+	j := withoutBounds(NotJudged, "")
+	for i, part := range parts {
+		if j.Evidence = append(j.Evidence, part.Evidence...); part.Verdict > j.Verdict {
+			j.Verdict, j.Reason = part.Verdict, "it follows from the means; for "+limits[i].quantity.Name+", "+part.Reason
+		}
+	}
+	v := model.NoValues()
+	for _, l := range limits {
+		v[l.quantity.ID] = l.theory
+	}
+	theory := q.Derive(&v)
+	low, high := theory, theory
+	for corner := range 1 << len(parts) {
+		for i, part := range parts {
+			v[limits[i].quantity.ID] = float64([]number.JSON{part.Low, part.High}[corner>>i&1])
+		}
+		low, high = min(low, q.Derive(&v)), max(high, q.Derive(&v))
+	}
+	j.Low, j.High, j.Resolution = number.JSON(low), number.JSON(high), number.JSON(max(high-theory, theory-low))
+	return j
+}

@@ -1,0 +1,177 @@
+// Package check gives a reviewer's verdict on stored results: whether this
+// program gives them, whether they agree with theory, and whether the claims hold.
+package check
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"linspec/internal/agreement"
+	"linspec/internal/chart"
+	"linspec/internal/claim"
+	"linspec/internal/compute"
+	"linspec/internal/figure"
+	"linspec/internal/machine"
+	"linspec/internal/manifest"
+	"linspec/internal/replay"
+	"linspec/internal/results"
+)
+
+// FalseAlarmRate bounds the chance that any statistical test of one check fails on correct results.
+const FalseAlarmRate = 0.01
+
+// The shares of an experiment's budget.
+const (
+	replayShare      = 0.2
+	firstLookShare   = 0.24
+	closerLooksShare = 0.53
+	enginesShare     = 0.03
+)
+
+// Subject is an experiment with the places of its outputs.
+type Subject struct {
+	*manifest.Experiment
+	Dir    string // of its results
+	Figure func(chart.Format) string
+}
+
+// Options shapes a check.
+type Options struct {
+	compute.Options
+	// Budget is the time on one core that the trials for each experiment are forecast to take at most.
+	// No clock is read, so the verdict is the same on any machine.
+	Budget time.Duration
+	// Progress is told of each stage, if it is set.
+	Progress func(message string)
+}
+
+// Result is the outcome of a check.
+type Result struct {
+	Passed         bool          `json:"passed"`
+	Experiments    []*Experiment `json:"experiments"`
+	FalseAlarmRate float64       `json:"false_alarm_rate"`
+	Tests          int           `json:"tests"` // that share the rate
+	BudgetSeconds  float64       `json:"budget_seconds"`
+	Build          string        `json:"build"`
+	Platform       string        `json:"platform"`
+	Trials         int           `json:"trials"`        // that the check ran
+	TrialSeconds   float64       `json:"trial_seconds"` // summed over cores
+	Seconds        float64       `json:"seconds"`
+}
+
+// Experiment is the outcome for one experiment.
+type Experiment struct {
+	Name    string                 `json:"name"`
+	Passed  bool                   `json:"passed"`
+	Match   replay.Match           `json:"replay"`
+	Files   []replay.File          `json:"files"`
+	Stale   []string               `json:"stale_figures"` // that are missing, or not what the results draw
+	Markers []agreement.Marker     `json:"markers"`
+	Engines []agreement.Comparison `json:"engines"`
+	Claims  []claim.Result         `json:"claims"`
+
+	Subject Subject `json:"-"`
+	// Drawing is the figure of the stored results, or nil if they do not make one.
+	Drawing *chart.Drawing `json:"-"`
+}
+
+// Run checks the subjects. It changes no file. A failed check is a result, not an error.
+func Run(ctx context.Context, subjects []Subject, options Options) (*Result, error) {
+	start, seconds := time.Now(), options.Budget.Seconds()
+	r := &Result{Passed: true, FalseAlarmRate: FalseAlarmRate, BudgetSeconds: seconds, Build: machine.Build(), Platform: machine.Platform()}
+	var cases []*agreement.Case
+	for _, s := range subjects {
+		options.tell("%s: replaying the results", s.Name)
+		e := &Experiment{Name: s.Name, Subject: s}
+		replayed, err := e.replay(ctx, replayShare*seconds, options.Options)
+		if err != nil {
+			return nil, err
+		}
+		c := agreement.Prepare(s.Experiment, replayed)
+		r.Experiments, cases, r.Tests = append(r.Experiments, e), append(cases, c), r.Tests+c.Tests()
+		r.count(replayed.Work)
+	}
+	level := agreement.Level(FalseAlarmRate / float64(max(r.Tests, 1)))
+	budget := agreement.Budget{FirstLook: firstLookShare * seconds, CloserLooks: closerLooksShare * seconds, Engines: enginesShare * seconds}
+	for i, e := range r.Experiments {
+		options.tell("%s: running fresh trials", e.Name)
+		found, err := cases[i].Judge(ctx, level, budget, options.Options)
+		if err != nil {
+			return nil, err
+		}
+		r.count(found.Work)
+		// Scripts get empty lists, not null.
+		e.Markers, e.Engines = append([]agreement.Marker{}, found.Markers...), append([]agreement.Comparison{}, found.Engines...)
+		e.Stale, e.Claims = append([]string{}, e.Stale...), append([]claim.Result{}, e.Claims...)
+		e.Passed = e.Match != replay.Different && e.Count(agreement.Disagrees) == 0 && !e.enginesDiffer() &&
+			!slices.ContainsFunc(e.Claims, func(c claim.Result) bool { return !c.AsRecorded() })
+		r.Passed = r.Passed && e.Passed
+	}
+	r.Seconds = time.Since(start).Seconds()
+	return r, nil
+}
+
+func (o Options) tell(format, name string) {
+	if o.Progress != nil {
+		o.Progress(fmt.Sprintf(format, name))
+	}
+}
+
+func (r *Result) count(work compute.Report) {
+	r.Trials, r.TrialSeconds = r.Trials+work.Computed, r.TrialSeconds+work.Busy.Seconds()
+}
+
+// replay does all that needs no fresh trial.
+func (e *Experiment) replay(ctx context.Context, seconds float64, options compute.Options) (*replay.Replay, error) {
+	replayed, err := replay.Run(ctx, e.Subject.Experiment, e.Subject.Dir, seconds, options)
+	if err != nil {
+		return nil, err
+	}
+	e.Files, e.Match = replayed.Files, replayed.Match()
+	var group errgroup.Group
+	group.SetLimit(options.Jobs)
+	group.Go(func() error { return e.redraw(replayed.Stored) })
+	group.Go(func() (err error) { e.Claims, err = claim.Evaluate(ctx, e.Subject.Claims); return err })
+	return replayed, group.Wait()
+}
+
+// redraw lists the figure's files that are not what the stored results draw.
+func (e *Experiment) redraw(stored *results.Results) error {
+	if stored != nil {
+		if f, lacking := figure.Build(e.Subject.Experiment, stored); lacking == nil { // the replay names what is lacking
+			e.Drawing = chart.Layout(f)
+		}
+	}
+	for _, format := range chart.Formats {
+		var data []byte
+		if e.Drawing != nil {
+			var err error
+			if data, err = e.Drawing.Encode(format); err != nil {
+				return err
+			}
+		}
+		if path := e.Subject.Figure(format); data == nil || results.Digest(path) != fmt.Sprintf("%x", sha256.Sum256(data)) {
+			e.Stale = append(e.Stale, path)
+		}
+	}
+	return nil
+}
+
+// Count returns the number of markers with a verdict.
+func (e *Experiment) Count(v agreement.Verdict) (n int) {
+	for _, m := range e.Markers {
+		if m.Verdict == v {
+			n++
+		}
+	}
+	return n
+}
+
+func (e *Experiment) enginesDiffer() bool {
+	return slices.ContainsFunc(e.Engines, func(c agreement.Comparison) bool { return c.Differ })
+}

@@ -1,0 +1,227 @@
+package check
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"linspec/internal/agreement"
+	"linspec/internal/manifest"
+	"linspec/internal/number"
+	"linspec/internal/replay"
+	"linspec/internal/results"
+	"linspec/internal/schema"
+)
+
+// State is how one part of a check went.
+type State string
+
+// The states. A part that passes with a caveat has left something untested.
+const (
+	Pass   State = "pass"
+	Caveat State = "note"
+	Fail   State = "FAIL"
+)
+
+// Part is one of the questions that a check answers, in words for the terminal and the report.
+type Part struct {
+	Name    string
+	State   State
+	Summary string
+	Details []string
+}
+
+// maxDetails bounds the lines under a part.
+const maxDetails = 12
+
+// Parts words an experiment's outcome.
+func (e *Experiment) Parts() []Part {
+	parts := []Part{e.replayPart(), e.figuresPart(), e.agreementPart(), e.enginesPart()}
+	for i := range parts {
+		if p := &parts[i]; len(p.Details) > maxDetails+1 {
+			p.Details = append(p.Details[:maxDetails], fmt.Sprintf("and %d more; `reproduce check --json` lists them", len(p.Details)-maxDetails))
+		}
+	}
+	return parts
+}
+
+// Parts words the outcome over all experiments, without details.
+func (r *Result) Parts() []Part {
+	all := new(Experiment)
+	for _, e := range r.Experiments {
+		all.Match, all.Files = max(all.Match, e.Match), append(all.Files, e.Files...)
+		all.Markers, all.Engines, all.Claims = append(all.Markers, e.Markers...), append(all.Engines, e.Engines...), append(all.Claims, e.Claims...)
+	}
+	parts := []Part{all.replayPart(), all.agreementPart(), all.enginesPart(), all.claimsPart()}
+	for i := range parts {
+		parts[i].Details = nil
+	}
+	return parts
+}
+
+// Verdict is the outcome in one sentence.
+func (r *Result) Verdict() string {
+	var failed []string
+	for _, e := range r.Experiments {
+		if !e.Passed {
+			failed = append(failed, e.Name)
+		}
+	}
+	if len(failed) > 0 {
+		return "The check FAILED for " + english.WordSeries(failed, "and") + "."
+	}
+	return "The check passed."
+}
+
+func count(n int, thing string) string { return english.Plural(n, thing, "") }
+
+func (e *Experiment) replayPart() Part {
+	p := Part{Name: "Replay", State: Pass}
+	var stored, replayed, others int
+	for _, f := range e.Files {
+		if f.Name == results.TrialsFile {
+			stored, replayed = stored+f.Rows, replayed+f.Compared
+		} else {
+			others += f.Compared
+		}
+		switch {
+		case f.Match == replay.Different:
+			p.State = Fail
+			for _, finding := range f.Findings {
+				p.Details = append(p.Details, f.Name+": "+finding)
+			}
+			if f.Omitted > 0 {
+				p.Details = append(p.Details, fmt.Sprintf("%s: and %d more", f.Name, f.Omitted))
+			}
+		case f.Match == replay.WithinTolerance && f.Rows > 0:
+			p.Details = append(p.Details, fmt.Sprintf("%s: %s moved, as on another type of CPU; the furthest: %s", f.Name, count(len(f.Findings)+f.Omitted, "row"), f.Findings[0]))
+		case f.Match == replay.WithinTolerance:
+			p.Details = append(p.Details, f.Name+": "+f.Findings[0])
+		}
+	}
+	trials := "all " + count(stored, "row") + " of trials"
+	switch {
+	case stored == 0:
+		trials = "no trials"
+	case replayed < stored && p.State == Fail:
+		trials = fmt.Sprintf("%d of %s of trials", replayed, count(stored, "row"))
+	case replayed < stored:
+		p.State, trials = Caveat, fmt.Sprintf("a random sample of %d of %s of trials (--budget raises it)", replayed, count(stored, "row"))
+	}
+	p.Summary = fmt.Sprintf("%s: recomputed %s, and %s of summaries and theory", e.Match, trials, count(others, "row"))
+	return p
+}
+
+func (e *Experiment) figuresPart() Part {
+	if len(e.Stale) == 0 {
+		return Part{Name: "Figures", State: Pass, Summary: "the files are what the results draw"}
+	}
+	return Part{Name: "Figures", State: Caveat, Summary: "missing, or not byte for byte what the results draw; `reproduce plot` redraws them", Details: e.Stale}
+}
+
+func (e *Experiment) agreementPart() Part {
+	p := Part{Name: "Agreement", State: Pass}
+	if len(e.Markers) == 0 {
+		p.State, p.Summary = Caveat, "there are no markers to judge"
+		return p
+	}
+	var counts []string
+	for _, v := range agreement.Verdicts {
+		if n := e.Count(v); n > 0 || v == agreement.Disagrees {
+			word := v.String()
+			if n != 1 {
+				word = strings.TrimSuffix(word, "s")
+			}
+			counts = append(counts, fmt.Sprint(n, " ", word))
+		}
+	}
+	p.Summary = fmt.Sprintf("%s: %s%s", count(len(e.Markers), "marker"), strings.Join(counts, ", "), e.resolution())
+	for _, listed := range []struct {
+		agreement.Verdict
+		state State
+	}{{agreement.Disagrees, Fail}, {agreement.Undecided, Caveat}} {
+		for _, m := range e.Markers {
+			if m.Verdict == listed.Verdict {
+				if p.Details = append(p.Details, Describe(m)); p.State == Pass {
+					p.State = listed.state
+				}
+			}
+		}
+	}
+	if slices.ContainsFunc(e.Markers, func(m agreement.Marker) bool { return m.Failed > 0 }) {
+		if p.Details = append(p.Details, "some stored trials failed, and are not in the means"); p.State == Pass {
+			p.State = Caveat
+		}
+	}
+	return p
+}
+
+// Describe words a marker's verdict.
+func Describe(m agreement.Marker) string {
+	return fmt.Sprintf("panel %d, %s at %s: %s with theory %s; %s", m.Panel, m.Quantity, m.Place, m.Verdict, m.Theory, m.Reason)
+}
+
+// resolution sums up that of the markers which agree. Derived quantities have other units, and are left out.
+func (e *Experiment) resolution() string {
+	var all []float64
+	for _, m := range e.Markers {
+		if q, _ := schema.LookupQuantity(m.Quantity); m.Verdict == agreement.Agrees && q.Derive == nil {
+			all = append(all, number.Round(float64(m.Resolution), 2))
+		}
+	}
+	if slices.Sort(all); len(all) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("; those that agree are resolved to %v (median), %v at worst", all[len(all)/2], all[len(all)-1])
+}
+
+func (e *Experiment) enginesPart() Part {
+	p := Part{Name: "Engines", State: Pass}
+	if len(e.Engines) == 0 {
+		p.State, p.Summary = Caveat, "not compared: no point runs on both engines within the budget"
+		return p
+	}
+	trials, largest := map[string]int{}, 0.0
+	for _, c := range e.Engines {
+		trials[c.Point], largest = max(trials[c.Point], c.Trials), max(largest, math.Abs(float64(c.Location)), math.Abs(float64(c.Spread)))
+		if c.Differ {
+			p.State, p.Details = Fail, append(p.Details, fmt.Sprintf("%s at %s: the mean is %s with lazy and %s with dense (z = %.1f for location, %.1f for spread)",
+				c.Quantity, c.Point, c.Lazy, c.Dense, c.Location, c.Spread))
+		}
+	}
+	total, outcome := 0, "are alike"
+	for _, n := range trials {
+		total += n
+	}
+	if p.State == Fail {
+		outcome = "differ"
+	}
+	p.Summary = fmt.Sprintf("lazy and dense %s in %d trials of each at %s; the largest |z| is %.1f, and %.1f rejects", outcome, total, count(len(trials), "point"), largest, e.Engines[0].Critical)
+	return p
+}
+
+func (e *Experiment) claimsPart() Part {
+	p, outcomes, surprises := Part{Name: "Claims", State: Pass}, map[manifest.Outcome]int{}, 0
+	for _, c := range e.Claims {
+		if outcomes[c.Outcome]++; !c.AsRecorded() {
+			surprises++
+		}
+	}
+	holding, failing := outcomes[manifest.Holds], outcomes[manifest.Fails]
+	p.Summary = fmt.Sprintf("%d %s, %d %s not hold as written", holding, english.PluralWord(holding, "holds", "hold"), failing, english.PluralWord(failing, "does", "do"))
+	if n := outcomes[manifest.Moot]; n > 0 {
+		p.Summary += fmt.Sprintf(", %d moot", n)
+	}
+	switch {
+	case len(e.Claims) == 0:
+		p.Summary = "none are stated"
+	case surprises > 0:
+		p.State, p.Summary = Fail, fmt.Sprintf("%s; %s not as the manifests record", p.Summary, english.Plural(surprises, "outcome is", "outcomes are"))
+	case failing > 0:
+		p.State, p.Summary = Caveat, p.Summary+"; the manifests record these outcomes"
+	}
+	return p
+}

@@ -1,0 +1,29 @@
+package number
+
+import (
+	"math"
+	"strconv"
+)
+
+// JSON is a number for verdicts. Scripts get null for NaN, and "inf" or "-inf" for infinity.
+type JSON float64
+
+// MarshalJSON writes the number to Digits digits.
+func (j JSON) MarshalJSON() ([]byte, error) {
+	switch v := float64(j); {
+	case math.IsNaN(v):
+		return []byte("null"), nil
+	case math.IsInf(v, 0):
+		return strconv.AppendQuote(nil, Format(v)), nil
+	default:
+		return Append(nil, Round(v, Digits)), nil
+	}
+}
+
+// String gives a reader four significant digits.
+func (j JSON) String() string {
+	if math.IsNaN(float64(j)) {
+		return "none"
+	}
+	return Format(Round(float64(j), 4))
+}
