@@ -22,8 +22,10 @@ report: $(REPRODUCE)
 $(REPRODUCE):
 	CGO_ENABLED=0 go build -o $@ ./cmd/reproduce
 
+# Only -v says which tests were skipped, and why. The filter drops its roll call.
+test: SHELL := bash
 test:
-	go test ./...
+	@set -o pipefail; go test -v ./... | grep -Ev '^(=== | *--- PASS|PASS$$)'
 
 test-race:
 	go test -race -short -timeout 30m ./...
