@@ -26,6 +26,7 @@ type commands struct {
 	Plot     command.Plot     `cmd:"" help:"Redraw figures from results/NAME/, computing nothing."`
 	Status   command.Status   `cmd:"" help:"Say what a run would compute, why, and about how long it would take."`
 	Check    command.Check    `cmd:"" help:"Give a verdict on results/NAME/: replay, agreement with theory, engines and claims."`
+	Report   command.Report   `cmd:"" help:"Write the verdict, the figures and their data as one HTML page."`
 	Submit   command.Submit   `cmd:"" help:"Send the missing work to Slurm, with a job after it that summarises and draws."`
 	GC       command.GC       `cmd:"" name:"gc" help:"Compact the cache, and clear what killed runs left."`
 	New      command.New      `cmd:"" help:"Write a short manifest to start from, as experiments/NAME.toml."`

@@ -102,7 +102,7 @@ func (l *limit) judge(p *replay.Point, level Level) Judgement {
 	}
 	if l.bounded() {
 		j.Low, j.High, j.Rate = number.JSON(l.allowed.low), number.JSON(l.allowed.high), number.JSON(l.allowed.rate)
-		j.Resolution = number.JSON(l.resolution())
+		j.Resolution, j.FarGap = number.JSON(l.resolution()), number.JSON(l.large.mean-l.theory)
 	}
 	own, stray := l.own(p, level)
 	trend := fmt.Sprintf("the gap is %s at d = %d and %s at d = %d", gap(l.small.mean-l.theory), l.small.d, gap(l.large.mean-l.theory), l.large.d)

@@ -58,6 +58,7 @@ type Judgement struct {
 	Low        number.JSON `json:"low"`
 	High       number.JSON `json:"high"`
 	Rate       number.JSON `json:"rate"`
+	FarGap     number.JSON `json:"far_gap"` // mean − theory at the larger of the two dimensions that bound the limit
 	Evidence   []Evidence  `json:"evidence,omitempty"`
 }
 
@@ -71,7 +72,7 @@ type Evidence struct {
 }
 
 func withoutBounds(v Verdict, reason string) Judgement {
-	return Judgement{Verdict: v, Reason: reason, Resolution: none, Low: none, High: none, Rate: none}
+	return Judgement{Verdict: v, Reason: reason, Resolution: none, Low: none, High: none, Rate: none, FarGap: none}
 }
 
 // inputs returns the measured quantities that make up q: itself, or those without which it has no value.
@@ -95,11 +96,12 @@ func derive(q *schema.Quantity, limits []*limit, parts []Judgement) Judgement {
 			j.Verdict, j.Reason = part.Verdict, "it follows from the means; for "+limits[i].quantity.Name+", "+part.Reason
 		}
 	}
-	v := model.NoValues()
-	for _, l := range limits {
-		v[l.quantity.ID] = l.theory
+	v, far := model.NoValues(), model.NoValues()
+	for i, l := range limits {
+		v[l.quantity.ID], far[l.quantity.ID] = l.theory, l.theory+float64(parts[i].FarGap)
 	}
 	theory := q.Derive(&v)
+	j.FarGap = number.JSON(q.Derive(&far) - theory)
 	low, high := theory, theory
 	for corner := range 1 << len(parts) {
 		for i, part := range parts {

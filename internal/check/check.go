@@ -36,8 +36,8 @@ const (
 // Subject is an experiment with the places of its outputs.
 type Subject struct {
 	*manifest.Experiment
-	Dir    string // of its results
-	Figure func(chart.Format) string
+	Dir        string // of its results
+	FigurePath func(chart.Format) string
 }
 
 // Options shapes a check.
@@ -76,8 +76,8 @@ type Experiment struct {
 	Claims  []claim.Result         `json:"claims"`
 
 	Subject Subject `json:"-"`
-	// Drawing is the figure of the stored results, or nil if they do not make one.
-	Drawing *chart.Drawing `json:"-"`
+	// Figure is that of the stored results, or nil if they do not make one.
+	Figure *chart.Figure `json:"-"`
 }
 
 // Run checks the subjects. It changes no file. A failed check is a result, not an error.
@@ -142,20 +142,22 @@ func (e *Experiment) replay(ctx context.Context, seconds float64, options comput
 
 // redraw lists the figure's files that are not what the stored results draw.
 func (e *Experiment) redraw(stored *results.Results) error {
+	var drawing *chart.Drawing
 	if stored != nil {
 		if f, lacking := figure.Build(e.Subject.Experiment, stored); lacking == nil { // the replay names what is lacking
-			e.Drawing = chart.Layout(f)
+			e.Figure, drawing = &f, chart.Layout(f)
 		}
 	}
 	for _, format := range chart.Formats {
-		var data []byte
-		if e.Drawing != nil {
-			var err error
-			if data, err = e.Drawing.Encode(format); err != nil {
+		path, digest := e.Subject.FigurePath(format), "none"
+		if drawing != nil {
+			data, err := drawing.Encode(format)
+			if err != nil {
 				return err
 			}
+			digest = fmt.Sprintf("%x", sha256.Sum256(data))
 		}
-		if path := e.Subject.Figure(format); data == nil || results.Digest(path) != fmt.Sprintf("%x", sha256.Sum256(data)) {
+		if results.Digest(path) != digest {
 			e.Stale = append(e.Stale, path)
 		}
 	}

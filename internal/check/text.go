@@ -47,7 +47,7 @@ func (r *Result) WriteText(w io.Writer, everyMarker bool) error {
 		}
 		for i := 0; everyMarker && i < len(e.Markers); i++ {
 			m := e.Markers[i]
-			fmt.Fprintf(&text, "        %s; marker %s ± %s, resolution %s\n", Describe(m), m.Mean, m.StdErr, m.Resolution)
+			fmt.Fprintf(&text, "        %s; marker %s ± %s, resolution %s\n", Describe(m), m.Mean, m.StdErr.Rough(), m.Resolution.Rough())
 		}
 		text.WriteString("\n")
 	}

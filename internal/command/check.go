@@ -36,7 +36,7 @@ func (r Review) check(ctx context.Context, env *Env) (*check.Result, error) {
 			_, lacking := env.readResults(e)
 			err = errors.Join(err, lacking)
 		}
-		subjects = append(subjects, check.Subject{Experiment: e, Dir: dir, Figure: func(f chart.Format) string { return env.figurePath(e.Name, f) }})
+		subjects = append(subjects, check.Subject{Experiment: e, Dir: dir, FigurePath: func(f chart.Format) string { return env.figurePath(e.Name, f) }})
 	}
 	if err != nil {
 		return nil, err

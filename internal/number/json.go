@@ -21,9 +21,14 @@ func (j JSON) MarshalJSON() ([]byte, error) {
 }
 
 // String gives a reader four significant digits.
-func (j JSON) String() string {
+func (j JSON) String() string { return j.text(4) }
+
+// Rough gives two, which suit an error.
+func (j JSON) Rough() string { return j.text(2) }
+
+func (j JSON) text(digits int) string {
 	if math.IsNaN(float64(j)) {
 		return "none"
 	}
-	return Format(Round(float64(j), 4))
+	return Format(Round(float64(j), digits))
 }
