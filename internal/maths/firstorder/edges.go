@@ -1,8 +1,6 @@
 package firstorder
 
 import (
-	"errors"
-
 	"linspec/internal/maths/amp"
 	"linspec/internal/maths/arena"
 	"linspec/internal/maths/iterative"
@@ -33,9 +31,7 @@ type edges struct {
 }
 
 func newEdges(s model.Spec, _ bool) (model.Simulator, error) {
-	if s.Engine != matrix.Dense {
-		return nil, model.Refuse("engine", errors.New(`message passing reads every entry of the matrix; set engine = "dense"`))
-	}
+	s.Engine = matrix.Dense // a lazy matrix whose every entry is read is a stored one
 	last, err := iterative.Last(s)
 	if err != nil {
 		return nil, err

@@ -183,11 +183,10 @@ func TestZeroOverlapIsKeptExactly(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	u := corrects(Spiked(biased, 2, 100), "v", "")
-	_, lazy := MessagePassing.Simulator(u.Spec, false)
 	_, sparse := AMP.Limits(with(u.Spec, Prior("sparse", 1e-4)))
 	u.T = math.Inf(1)
 	_, endless := AMP.Limits(u.Spec)
-	for parameter, err := range map[string]error{"engine": lazy, "prior": sparse, "t": endless} {
+	for parameter, err := range map[string]error{"prior": sparse, "t": endless} {
 		if refusal := new(model.Refusal); !errors.As(err, &refusal) || refusal.Parameter != parameter {
 			t.Errorf("got %v, want a refusal of %s", err, parameter)
 		}
