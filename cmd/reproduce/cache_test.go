@@ -30,10 +30,10 @@ func project(t *testing.T, manifest string) string {
 }
 
 // uninterrupted returns the outputs of one plain run in a new folder.
-func uninterrupted(t *testing.T, manifest string, arguments ...string) map[string]string {
+func uninterrupted(t *testing.T, manifest string) map[string]string {
 	t.Helper()
 	dir := project(t, manifest)
-	succeed(t, dir, arguments...)
+	succeed(t, dir)
 	return outputs(t, dir)
 }
 

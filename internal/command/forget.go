@@ -18,7 +18,9 @@ import (
 )
 
 // forgetting is the trials that gc has been asked to drop.
-type forgetting struct{ targets map[pipeline.Key]*forgottenPoint }
+type forgetting struct {
+	targets map[pipeline.Key]*forgottenPoint
+}
 
 type forgottenPoint struct {
 	description string
@@ -47,7 +49,9 @@ func (c *GC) forgetting(env *Env) (*forgetting, error) {
 	}
 	var others []*manifest.Experiment
 	for _, e := range env.experimentsInUse() {
-		isNamed := func(n *manifest.Experiment) bool { return strings.TrimSuffix(n.Name, catalogue.PartialSuffix) == e.Name }
+		isNamed := func(n *manifest.Experiment) bool {
+			return strings.TrimSuffix(n.Name, catalogue.PartialSuffix) == e.Name
+		}
 		if slices.ContainsFunc(named, isNamed) { // as it was when it last ran
 			named = append(named, e)
 		} else {

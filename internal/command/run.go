@@ -53,7 +53,6 @@ func (c *Run) Run(ctx context.Context, env *Env) error {
 	env.clearLeftovers(experiments)
 
 	plan := compute.NewPlan(env.cacheDir())
-	var outputs []*output
 	var samples []*compute.Sample
 	var tasks []*pipeline.Task
 	for _, e := range experiments {
@@ -62,11 +61,11 @@ func (c *Run) Run(ctx context.Context, env *Env) error {
 			continue
 		}
 		o := &output{Study: study.New(plan, e), env: env, start: start}
-		outputs, samples = append(outputs, o), append(samples, o.Samples...)
+		samples = append(samples, o.Samples...)
 		tasks = append(tasks, &pipeline.Task{Needs: o.Tasks(), Run: func(ctx context.Context) ([]*pipeline.Task, error) { return nil, o.publish(ctx) }})
 	}
 	if err := env.loadCache(ctx, plan); err != nil {
-		return err
+		return env.finish(nil, compute.Report{}, err, time.Since(start))
 	}
 
 	options := env.options()

@@ -67,7 +67,6 @@ func (r *runner) heapBytes() int64 {
 	return r.Memory - r.Memory/50 - codeBytes - min(int64(r.Jobs)*min(largest, r.pool), r.pool)
 }
 
-// cost forecasts a trial, and refuses one that cannot fit.
 // Forecast returns the cost of one trial. It depends on the point alone, not on the machine.
 func Forecast(point *schema.Point, optional bool) (matrix.Cost, error) {
 	simulator, err := point.Method.Simulator(point.Spec, optional)
@@ -77,6 +76,7 @@ func Forecast(point *schema.Point, optional bool) (matrix.Cost, error) {
 	return simulator.Cost(), nil
 }
 
+// cost forecasts a trial, and refuses one that cannot fit.
 func (r *runner) cost(point *schema.Point, optional bool) (matrix.Cost, error) {
 	cost, err := Forecast(point, optional)
 	if err != nil {

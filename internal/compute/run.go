@@ -113,7 +113,10 @@ func (r *runner) schedule(ctx context.Context, tasks []*pipeline.Task) error {
 		}
 	case <-ctx.Done():
 		select {
-		case <-ended:
+		case err := <-ended:
+			if err == nil {
+				return nil
+			}
 		case <-time.After(patience):
 		}
 	}
@@ -181,7 +184,7 @@ func (r *runner) graph(then []*pipeline.Task) []*pipeline.Task {
 	for _, task := range costs {
 		task.Needs = []*pipeline.Task{theoryDone}
 	}
-	gate.Needs = append(costs[:len(costs):len(costs)], theoryDone)
+	gate.Needs = append([]*pipeline.Task{theoryDone}, costs...)
 	gate.Run = func(context.Context) ([]*pipeline.Task, error) { return nil, r.open() }
 	for _, task := range then {
 		task.Needs, task.Round = append(task.Needs, drawn), -1

@@ -90,9 +90,9 @@ func (p *Plan) Sample(point *schema.Point) *Sample {
 
 // Want asks for as many trials as a point equal to the sample's says, in order to show the given quantities.
 func (s *Sample) Want(point *schema.Point, quantities ...*schema.Quantity) *Sample {
-	s.plan.source(point, false)
+	s.plan.cache.Entry(s.main.entry.Key, point.Trials)
 	for _, q := range quantities {
-		if !q.In(point.Method.Measured) {
+		if s.extra == nil && !q.In(point.Method.Measured) {
 			s.extra = s.plan.source(point, true)
 			s.main.extra = s.extra
 		}
