@@ -12,26 +12,29 @@ import (
 )
 
 // rewrite copies what is kept of some files into new ones, and only then removes them.
-func (c *Compaction) rewrite(ctx context.Context, files []*segmentFile) (written []segmentFile, err error) {
+func (c *Compaction) rewrite(ctx context.Context, files []*segmentFile) (written []*segmentFile, err error) {
 	for _, batch := range c.batches(files) {
 		blocks, err := readPieces(ctx, batch)
 		if err == nil && len(blocks) > 0 {
 			data := encodeSegment(batch[0].code, blocks)
-			f := segmentFile{size: int64(len(data))}
+			f := &segmentFile{size: int64(len(data))}
 			if f.path, err = writeSegment(c.dir, data); err == nil {
 				written = append(written, f)
 			}
 		}
-		if err != nil { // the copies stay, for the next compaction to merge
-			return nil, err
+		if err != nil { // the copies go, since they may be what has filled the disk
+			return nil, errors.Join(err, removeFiles(pathsOf(written)))
 		}
 	}
 	syncFolder(c.dir)
-	paths := make([]string, len(files))
-	for i, f := range files {
-		paths[i] = f.path
+	return written, removeFiles(pathsOf(files))
+}
+
+func pathsOf(files []*segmentFile) (paths []string) {
+	for _, f := range files {
+		paths = append(paths, f.path)
 	}
-	return written, removeFiles(paths)
+	return paths
 }
 
 // batches divides the pieces that are kept among new files: whole chapters of one code, to about the target size.
