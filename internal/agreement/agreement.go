@@ -202,8 +202,8 @@ func (c *Case) Judge(ctx context.Context, level Level, budget Budget, options co
 const suspect = 0.35
 
 // lookCloser raises d where the trials strain the prediction most, which exposes an error that the last look
-// could not resolve, or clears a gap that had not yet begun to shrink. Then it triples the trials where
-// they had no power. It returns the seconds that are left.
+// could not resolve, or clears a gap that had not yet begun to shrink. Then it adds trials where
+// they had no power, or were too costly for an equal share. It returns the seconds that are left.
 func (c *Case) lookCloser(r *runner, level Level, seconds float64) float64 {
 	limits, served := slices.Clone(c.limits), map[*family]bool{}
 	slices.SortStableFunc(limits, func(a, b *limit) int { return cmp.Compare(b.strain(), a.strain()) })
@@ -211,8 +211,10 @@ func (c *Case) lookCloser(r *runner, level Level, seconds float64) float64 {
 		var batches []batch
 		f, cost := l.step.family, 0.0
 		switch {
-		case served[f] || l.unstable():
-		case l.strain() >= suspect:
+		case served[f]:
+		case l.large.n == 0:
+			batches = f.firstLook(seconds / 4)
+		case l.strain() >= suspect && l.outOfReach() == "":
 			batches = []batch{f.ladder(growth*l.large.d, largeTrials)}
 		case l.powerless(level):
 			batches = []batch{f.ladder(l.large.d, 3*l.large.n), f.ladder(l.small.d, 3*l.small.n)}

@@ -67,10 +67,6 @@ const leastBatches = 16
 
 func (l *limit) bounded() bool { return l.large.n > 0 && number.Finite(l.theory) }
 
-// unstable reports whether the prediction is a fixed point at zero overlap. An iteration
-// may amplify the start's overlap of 1/√d at every step, and then no feasible d shows the limit.
-func (l *limit) unstable() bool { return l.step.Theory.Notices&model.StuckAtZero != 0 }
-
 // strain is over 1 where the trials reject the prediction.
 func (l *limit) strain() float64 {
 	if !l.bounded() {
@@ -111,8 +107,8 @@ func (l *limit) judge(p *replay.Point, level Level) Judgement {
 		j.Verdict, j.Reason = Disagrees, stray
 	case !l.bounded():
 		j.Reason = "too few trials succeeded, or fitted the budget, at two dimensions far enough apart"
-	case l.strain() > 1 && l.unstable():
-		j.Reason = trend + ": the method amplifies a chance overlap, so its limit of 0 needs a far larger d"
+	case l.strain() > 1 && l.outOfReach() != "":
+		j.Reason = trend + ": " + l.outOfReach()
 	case l.strain() > 1:
 		j.Verdict, j.Reason = Disagrees, fmt.Sprintf("%s, which puts the limit between %s and %s", trend, j.Low, j.High)
 	case l.departs(l.large, level) && math.Abs(l.large.mean-l.theory) >= math.Abs(l.small.mean-l.theory):
@@ -148,7 +144,7 @@ func (l *limit) own(p *replay.Point, level Level) (own rung, stray string) {
 		}
 	} else if l.bounded() && d > l.large.d { // too costly to repeat, but no further off than a smaller dimension
 		reach := math.Abs(l.large.mean-l.theory) + (farthest+level.student(l.large.n)/math.Sqrt(float64(len(stored))))*l.large.spread
-		if math.Abs(mean-l.theory) > reach+l.margin && !l.unstable() {
+		if math.Abs(mean-l.theory) > reach+l.margin && l.outOfReach() == "" {
 			stray = fmt.Sprintf("the stored gap is %s, but trials at d = %d allow only %s", gap(mean-l.theory), l.large.d, number.JSON(reach))
 		}
 	}

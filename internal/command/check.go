@@ -21,7 +21,8 @@ type Review struct {
 	Budget time.Duration `default:"10s" help:"The most that each experiment's trials are forecast to take on one core. More replays a larger sample and resolves smaller errors."`
 }
 
-func (r Review) check(ctx context.Context, env *Env) (*check.Result, error) {
+// Check runs the check, and leaves it to the caller to show the result.
+func (r Review) Check(ctx context.Context, env *Env) (*check.Result, error) {
 	if r.Budget <= 0 {
 		return nil, &schema.Mistake{Place: "--budget", Cause: errors.New("give a positive time, such as 10s or 5m")}
 	}
@@ -75,7 +76,7 @@ func (*Check) Help() string {
 
 // Run carries the command out.
 func (c *Check) Run(ctx context.Context, env *Env) error {
-	result, err := c.check(ctx, env)
+	result, err := c.Check(ctx, env)
 	if err != nil {
 		return err
 	}

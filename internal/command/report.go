@@ -39,7 +39,7 @@ func (c *Report) Run(ctx context.Context, env *Env) error {
 	if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path))) { // so it cannot replace what it checks
 		return &schema.Mistake{Place: "--output", Cause: errors.New("give a file name that ends in .html")}
 	}
-	result, err := c.check(ctx, env)
+	result, err := c.Check(ctx, env)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,163 @@
+package check_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"linspec/internal/agreement"
+	"linspec/internal/check"
+	"linspec/internal/maths/combine"
+	"linspec/internal/maths/matrix"
+	"linspec/internal/maths/model"
+	"linspec/internal/replay"
+)
+
+// plant puts a fault into the program itself for the length of a test. The results are
+// then written and replayed by the same faulty code, so only statistics can catch it.
+func plant(t *testing.T, fault func(faulty *model.Method, sound model.Method)) {
+	sound := combine.Method
+	t.Cleanup(func() { combine.Method = sound })
+	fault(&combine.Method, sound)
+}
+
+func verdictOf(t *testing.T, r *check.Result, quantity string, x float64) agreement.Marker {
+	t.Helper()
+	for _, m := range r.Experiments[0].Markers {
+		if m.Quantity == quantity && float64(m.X) == x {
+			return m
+		}
+	}
+	t.Fatalf("there is no marker for %s at %v", quantity, x)
+	return agreement.Marker{}
+}
+
+func expectVerdict(t *testing.T, r *check.Result, quantity string, x float64, want agreement.Verdict) {
+	t.Helper()
+	if m := verdictOf(t, r, quantity, x); m.Verdict != want {
+		t.Errorf("want %q, got: %s", want, check.Describe(m))
+	}
+}
+
+func expectCaught(t *testing.T, r *check.Result, quantity string, x float64) {
+	t.Helper()
+	if r.Passed || r.Experiments[0].Match != replay.Identical {
+		t.Errorf("passed = %v with a replay that is %s; want a failure by statistics alone", r.Passed, r.Experiments[0].Match)
+	}
+	expectVerdict(t, r, quantity, x, agreement.Disagrees)
+}
+
+func TestSoundResultsPass(t *testing.T) {
+	p := newProject(t, leaky)
+	r := p.check(2 * modest)
+	p.expect(r, true, "identical: recomputed all 30 rows of trials", "the files are what the results draw", "lazy and dense are alike")
+	expectVerdict(t, r, "rho_l", 1, agreement.Agrees)
+	expectVerdict(t, r, "rho_s", 1, agreement.Converging)
+	expectVerdict(t, r, "theta", 1, agreement.NotJudged)
+	expectVerdict(t, r, "theta", 8, agreement.Agrees)
+	if m := verdictOf(t, r, "rho_s", 1); m.Mean < 5*m.StdErr {
+		t.Errorf("the marker %s ± %s would pass a plain z-test, so this shows nothing about finite size", m.Mean, m.StdErr)
+	}
+}
+
+func TestVerdictDoesNotDependOnJobs(t *testing.T) {
+	p := newProject(t, leaky)
+	var found []string
+	for _, p.env.Jobs = range []int{1, 3} {
+		e := p.check(modest / 2).Experiments[0]
+		found = append(found, fmt.Sprint(e.Files, e.Markers, e.Engines))
+	}
+	if found[0] != found[1] {
+		t.Errorf("one job gives\n%s\nbut three give\n%s", found[0], found[1])
+	}
+}
+
+// At δ = 8 and d = 300 the mean of ρ_s is below its limit, so a curve that is too high looks like slow convergence.
+func TestCurveOffByTwoHundredths(t *testing.T) {
+	for _, shift := range []float64{0.02, -0.02} {
+		t.Run(fmt.Sprint(shift), func(t *testing.T) {
+			plant(t, func(faulty *model.Method, sound model.Method) {
+				faulty.Limits = func(s model.Spec) (model.Limits, error) {
+					l, err := sound.Limits(s)
+					l.Values[model.RhoS] += shift
+					return l, err
+				}
+			})
+			r := newProject(t, leaky, "delta=8").check(4 * time.Second)
+			expectCaught(t, r, "rho_s", 8)
+			expectVerdict(t, r, "rho_l", 8, agreement.Agrees)
+		})
+	}
+}
+
+func TestDeviationUsedForVariance(t *testing.T) {
+	plant(t, func(faulty *model.Method, sound model.Method) {
+		faulty.Simulator = func(s model.Spec, optional bool) (model.Simulator, error) {
+			s.Noise.Variance *= s.Noise.Variance
+			return sound.Simulator(s, optional)
+		}
+	})
+	expectCaught(t, newProject(t, leaky).check(modest), "rho_s", 8)
+}
+
+func stopEarly(engine string) func(*model.Method, model.Method) {
+	return func(faulty *model.Method, _ model.Method) {
+		faulty.Simulator = func(s model.Spec, optional bool) (model.Simulator, error) {
+			simulator, err := combine.NewSimulator(s, optional)
+			if err == nil && s.Engine == engine {
+				simulator.MaxSteps, simulator.AcceptUnconverged = 5, true
+			}
+			return simulator, err
+		}
+	}
+}
+
+func TestLanczosStoppedAfterFiveSteps(t *testing.T) {
+	plant(t, stopEarly(matrix.Lazy))
+	expectCaught(t, newProject(t, leaky).check(modest), "rho_s", 1)
+}
+
+func TestEnginesThatDiffer(t *testing.T) {
+	plant(t, stopEarly(matrix.Dense))
+	p := newProject(t, leaky)
+	p.expect(p.check(modest), false, "lazy and dense differ", "0 disagree")
+}
+
+func TestStoredMarkersAreEvidence(t *testing.T) {
+	var p project
+	t.Run("written by faulty code", func(inner *testing.T) {
+		plant(inner, stopEarly(matrix.Lazy))
+		p = newProject(t, leaky)
+	})
+	r := p.check(modest)
+	p.expect(r, false, "fresh ones at the same d")
+	expectVerdict(t, r, "rho_s", 1, agreement.Disagrees)
+}
+
+func TestNoPowerIsNoAgreement(t *testing.T) {
+	p := newProject(t, leaky)
+	r := p.check(time.Microsecond)
+	p.expect(r, true, "a random sample of 0 of 30 rows", "not compared")
+	expectVerdict(t, r, "rho_l", 8, agreement.Undecided)
+}
+
+func TestAwkwardManifestsPass(t *testing.T) {
+	const start = "width = 'single'\n[params]\nd = 200\n"
+	for name, c := range map[string]struct{ manifest, phrase string }{
+		"tiny d and one trial": {"[params]\nlink = 'x'\ndelta = 2\nd = 3\ntrials = 1", "all 1 row of trials"},
+		"both fail":            {start + "link = 'x^2'\ndelta = 0.2\n[[panel]]\ny = ['rho_l', 'rho_s', 'ratio']", "no finite prediction"},
+		"theory only":          {start + "link = 'x'\ndelta = [1, 2]\n[[panel]]\nmarkers = false", "no markers to judge"},
+		"edge of the bulk":     {start + "link = 'x^2'\ndelta = 0.5\n[[panel]]\ny = ['lambda_1', 'lambda_2']", "lambda_2 at delta = 0.5: converging"},
+		"rare supremum":        {start + "link = 'tanh(x)'\nnoise_var = 0.2\ndelta = 1\n[[panel]]\ny = 'lambda_1'", "rests on the supremum"},
+		"unstable start":       {start + "problem = 'rank_one'\nmethod = 'first_order'\nupdate = 'v'\nprior = 'binary'\np = 0.5001\nsnr = 4\nt = 5", "amplify a chance one"},
+		"dense only":           {start + "link = 'x'\ndelta = 2\nengine = 'dense'\ndesign = 'rademacher'\n[[panel]]\ny = 'rho_l'", "1 agrees"},
+		"to a precision":       {start + "link = 'x'\ndelta = 2\ntrials = {stderr = 0.004, max = 500}\n[[panel]]\ny = 'rho_l'", "identical"},
+		"shapes":               {start + "link = 'x + x^2'\ndelta = 4\n[[panel]]\nkind = 'scatter'\n[[panel]]\nkind = 'function'", "identical"},
+		"trajectory":           {start + "problem = 'rank_one'\nmethod = 'bayes_amp'\nprior = 'binary'\np = 0.7\nsnr = 1.5\nt = [0, 1, 4]", "3 agree"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t, c.manifest)
+			p.expect(p.check(modest), true, c.phrase)
+		})
+	}
+}

@@ -1,0 +1,110 @@
+package check_test
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"linspec/internal/check"
+	"linspec/internal/command"
+	"linspec/internal/console"
+)
+
+// A project is a folder in which experiments have been run.
+type project struct {
+	*testing.T
+	env       *command.Env
+	arguments []string
+}
+
+// leaky has a point below its threshold of 2.28, and one well above it.
+const leaky = `title = "Leaky"
+width = "single"
+columns = 1
+[params]
+link = "max(x, -0.4*x)"
+noise_var = 0.4
+delta = [1, 8]
+d = 300
+[[panel]]
+x = "delta"
+y = ["rho_l", "rho_s", "theta"]
+`
+
+// newProject runs a manifest, as the experiment "mine".
+func newProject(t *testing.T, text string, overrides ...string) project {
+	t.Helper()
+	p := emptyProject(t, append([]string{"mine"}, overrides...)...)
+	p.write("experiments/mine.toml", text)
+	p.run()
+	return p
+}
+
+func emptyProject(t *testing.T, arguments ...string) project {
+	return project{t, &command.Env{Dir: t.TempDir(), Stdout: io.Discard, Console: console.New(io.Discard, true, false)}, arguments}
+}
+
+func (p project) selection() command.Selection { return command.Selection{Arguments: p.arguments} }
+
+func (p project) run() {
+	p.Helper()
+	if err := (&command.Run{Selection: p.selection()}).Run(p.Context(), p.env); err != nil {
+		p.Fatal(err)
+	}
+}
+
+// Budgets: one that only replays, and one that tests the theory too.
+const (
+	replayOnly = 60 * time.Millisecond
+	modest     = time.Second
+)
+
+func (p project) check(budget time.Duration) *check.Result {
+	p.Helper()
+	result, err := command.Review{Selection: p.selection(), Budget: budget}.Check(p.Context(), p.env)
+	if err != nil {
+		p.Fatal(err)
+	}
+	return result
+}
+
+// expect ends the test unless the check has the given outcome, and its text has each of the phrases.
+func (p project) expect(result *check.Result, passed bool, phrases ...string) {
+	p.Helper()
+	var text bytes.Buffer
+	if err := result.WriteText(&text, true); err != nil {
+		p.Fatal(err)
+	}
+	if result.Passed != passed {
+		p.Fatalf("passed = %v, want %v:\n%s", result.Passed, passed, &text)
+	}
+	for _, phrase := range phrases {
+		if !strings.Contains(text.String(), phrase) {
+			p.Fatalf("the output lacks %q:\n%s", phrase, &text)
+		}
+	}
+}
+
+func (p project) read(name string) string {
+	p.Helper()
+	data, err := os.ReadFile(filepath.Join(p.env.Dir, name))
+	if err != nil {
+		p.Fatal(err)
+	}
+	return string(data)
+}
+
+func (p project) write(name, text string) {
+	p.Helper()
+	path := filepath.Join(p.env.Dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		p.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		p.Fatal(err)
+	}
+}

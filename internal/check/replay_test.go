@@ -1,0 +1,153 @@
+package check_test
+
+import (
+	"encoding/csv"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"linspec/internal/number"
+)
+
+const withLink = leaky + "[[panel]]\nkind = 'function'\n"
+
+// A sheet is a table's lines, the header first.
+type sheet [][]string
+
+func (p project) edit(file string, change func(sheet) sheet) {
+	p.Helper()
+	name := "results/mine/" + file
+	rows, err := csv.NewReader(strings.NewReader(p.read(name))).ReadAll()
+	var text strings.Builder
+	if err == nil {
+		err = csv.NewWriter(&text).WriteAll(change(rows))
+	}
+	if err != nil {
+		p.Fatal(err)
+	}
+	p.write(name, text.String())
+}
+
+// scale multiplies a cell, on a line counted from 1.
+func scale(line int, column string, factor float64) func(sheet) sheet {
+	return func(s sheet) sheet {
+		cell := &s[line-1][slices.Index(s[0], column)]
+		v, _ := number.Parse(*cell)
+		*cell = number.Format(v * factor)
+		return s
+	}
+}
+
+func drop(line int) func(sheet) sheet {
+	return func(s sheet) sheet { return slices.Delete(s, line-1, line) }
+}
+
+func repeat(line int) func(sheet) sheet {
+	return func(s sheet) sheet { return slices.Insert(s, line, s[line-1]) }
+}
+
+func TestEditsAreNamed(t *testing.T) {
+	p := newProject(t, withLink)
+	for _, c := range []struct {
+		file   string
+		change func(sheet) sheet
+		phrase string
+	}{
+		{"trials.csv", scale(5, "rho_s", 1.00001), "trials.csv: line 5, trial 3 at"},
+		{"trials.csv", scale(5, "rho_s", 1+1e-7), "summary.csv: line"}, // too small to tell from rounding, but the mean no longer follows
+		{"trials.csv", scale(5, "d", 2), "the manifest has no such point"},
+		{"trials.csv", scale(5, "trial", 100), "the manifest asks for 15 trials"},
+		{"trials.csv", drop(5), "the row for trial 3 at"},
+		{"trials.csv", repeat(5), "it repeats line 5"},
+		{"trials.csv", func(s sheet) sheet { s[3][slices.Index(s[0], "q")] = "oops"; return s }, `trials.csv:4: q: "oops" is not a number`},
+		{"summary.csv", scale(2, "mean", 1+1e-8), "summary.csv: line 2, rho_l at"},
+		{"summary.csv", scale(2, "stderr", 0.5), "stderr is"},
+		{"summary.csv", scale(2, "theory", 1+1e-8), "theory is"},
+		{"summary.csv", drop(3), "the row for rho_s at"},
+		{"summary.csv", repeat(3), "it repeats line 3"},
+		{"theory.csv", scale(3, "rho_l", 1+1e-8), "theory.csv: line 3, panel 1 at"},
+		{"theory.csv", scale(3, "delta", 1.01), "the manifest gives no such row"},
+		{"theory.csv", drop(3), "theory.csv: the row for panel 1 at"},
+		{"theory.csv", repeat(3), "it repeats line 3"},
+		{"shapes.csv", scale(9, "y", 1.0001), "shapes.csv: line 9, point 8 of link"},
+	} {
+		t.Run(c.phrase, func(t *testing.T) {
+			p := project{t, p.env, p.arguments}
+			name := "results/mine/" + c.file
+			defer p.write(name, p.read(name))
+			p.edit(c.file, c.change)
+			edited := p.read(name)
+			p.expect(p.check(replayOnly), false, "different", c.phrase)
+			if p.read(name) != edited {
+				t.Error("the check changed what it checks")
+			}
+		})
+	}
+}
+
+func TestReplayNeedsNoCache(t *testing.T) {
+	p := newProject(t, withLink)
+	cache := filepath.Join(p.env.Dir, "results", "cache")
+	if err := os.RemoveAll(cache); err != nil {
+		t.Fatal(err)
+	}
+	p.edit("trials.csv", func(s sheet) sheet { slices.Reverse(s[1:]); return s })
+	p.expect(p.check(replayOnly), true, "identical: recomputed all 30")
+	if _, err := os.Stat(cache); err == nil {
+		t.Error("the check wrote a cache")
+	}
+}
+
+func TestCostlyTrialsAreSampled(t *testing.T) {
+	p := newProject(t, leaky, "trials=300")
+	r := p.check(replayOnly)
+	p.expect(r, true, "identical: recomputed a random sample of")
+	if f := r.Experiments[0].Files[1]; f.Compared < 20 || f.Compared > 500 {
+		t.Errorf("%d of %d trials were recomputed", f.Compared, f.Rows)
+	}
+}
+
+func TestOtherArithmeticIsTolerated(t *testing.T) {
+	p := newProject(t, leaky)
+	shiftAll := func(factor float64) func(sheet) sheet {
+		return func(s sheet) sheet {
+			for line := 2; line <= len(s); line++ {
+				scale(line, "rho_l", factor)(s)
+				scale(line, "delta", 1+3e-9*math.Mod(float64(line), 2))(s)
+			}
+			return s
+		}
+	}
+	p.edit("theory.csv", shiftAll(1+1e-6))
+	p.expect(p.check(replayOnly), true, "equal within tolerance")
+	p.edit("theory.csv", shiftAll(1.001))
+	p.expect(p.check(replayOnly), false, "theory.csv: line")
+}
+
+func TestManifestMustMatchTheResults(t *testing.T) {
+	p := newProject(t, leaky)
+	p.write("experiments/mine.toml", strings.Replace(leaky, "Leaky", "Renamed", 1))
+	p.expect(p.check(replayOnly), true, "only in wording", "`reproduce plot` redraws")
+	p.write("experiments/mine.toml", strings.Replace(leaky, "0.4\n", "0.5\n", 1))
+	p.expect(p.check(replayOnly), false, "manifest.toml: it has", "noise_var=0.5")
+	p.write("experiments/mine.toml", leaky)
+	p.write("results/mine/manifest.toml", strings.Replace(p.read("results/mine/manifest.toml"), "trials = 15", "trials = 16", 1))
+	p.expect(p.check(replayOnly), false, "with 16 trials where the manifest has")
+}
+
+func TestClaimMustHaveItsRecordedOutcome(t *testing.T) {
+	const claim = "[[claim]]\ntext = 'It gains 50%.'\nmeasure = [{name = 'peak', max = 'gain_pct'}]\ncondition = 'peak > 50'\n"
+	p := newProject(t, leaky+claim)
+	p.expect(p.check(replayOnly), false, "does not hold as written, but the manifest records that it holds", "peak = 10.09")
+	p.write("experiments/mine.toml", leaky+claim+"expect = 'fails'")
+	p.expect(p.check(replayOnly), true, "“It gains 50%.” does not hold as written")
+
+	p = newProject(t, leaky+claim, "noise_var=0")
+	r := p.check(replayOnly)
+	p.expect(r, true, "is moot")
+	p.arguments = []string{r.Experiments[0].Name} // by its stored manifest
+	p.expect(p.check(replayOnly), true, "is moot")
+}
