@@ -36,9 +36,11 @@ type commands struct {
 type versionFlag bool
 
 func (versionFlag) BeforeReset(app *kong.Kong) error {
-	fmt.Fprintf(app.Stdout, "reproduce %s\n%s\n", machine.Build(), machine.Platform())
-	app.Exit(command.Done)
-	return nil
+	_, err := fmt.Fprintf(app.Stdout, "reproduce %s\n%s\n", machine.Build(), machine.Platform())
+	if err == nil {
+		app.Exit(command.Done)
+	}
+	return err
 }
 
 func main() { os.Exit(run(os.Args[1:])) }

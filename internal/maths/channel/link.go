@@ -55,11 +55,11 @@ func (c *Channel) preimage(p Piece, y float64) float64 {
 
 // analyse cuts the link into monotone pieces, and those into panels on which it is resolved.
 func (c *Channel) analyse() error {
-	breaks, err := c.Link.Breaks(scanGrid)
+	edges, err := c.Link.Breaks(scanGrid)
 	if err != nil {
 		return err
 	}
-	edges := append(breaks, -Reach, Reach)
+	edges = append(edges, -Reach, Reach)
 	for _, smooth := range quad.Between(edges) {
 		turns, err := turningPoints(c.Link, samplesIn(smooth, scanGrid))
 		if err != nil {
@@ -83,7 +83,33 @@ func (c *Channel) analyse() error {
 	for _, s := range rule {
 		c.panels = append(c.panels, c.piece(s.Panel))
 	}
+	c.cutAtSaturation()
 	return nil
+}
+
+// cutAtSaturation makes every panel either flat or nowhere flat. A link such as
+// tanh becomes constant in float64 somewhere inside one, and a trial sees it so.
+func (c *Channel) cutAtSaturation() {
+	edges := []float64{-Reach}
+	for i, p := range c.panels {
+		cut := func(value, flatEnd, otherEnd float64) {
+			last, _ := solve.Boundary(func(g float64) bool { return c.Link.At(g) == value }, flatEnd, otherEnd)
+			if min(last-p.From, p.To-last) > 1e-9 {
+				edges = append(edges, last)
+			}
+		}
+		if !p.Flat() && i > 0 && c.panels[i-1].Flat() && c.panels[i-1].End == p.Start {
+			cut(p.Start, p.From, p.To)
+		}
+		if !p.Flat() && i+1 < len(c.panels) && c.panels[i+1].Flat() && c.panels[i+1].Start == p.End {
+			cut(p.End, p.To, p.From)
+		}
+		edges = append(edges, p.To)
+	}
+	c.panels = c.panels[:0]
+	for _, p := range quad.Between(edges) {
+		c.panels = append(c.panels, c.piece(p))
+	}
 }
 
 func tailWeight(f *formula.Func) float64 {

@@ -145,13 +145,10 @@ func (c *Channel) noiselessPosterior(y, mean, sd float64) Moments {
 	if m.M0 > 0 {
 		return m
 	}
-	for _, p := range c.Pieces {
-		if low, high := p.Range(); low < y && y < high {
-			g := c.preimage(p, y)
-			w := (g - mean) / sd
-			m.add(w, quad.Normal(w)/(sd*c.steepness(p, g)))
-		}
-	}
+	c.eachPreimage(y, func(g, likelihood float64) {
+		w := (g - mean) / sd
+		m.add(w, quad.Normal(w)*likelihood/sd)
+	})
 	return m
 }
 

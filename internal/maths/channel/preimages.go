@@ -4,32 +4,14 @@ import (
 	"math"
 
 	"linspec/internal/maths/quad"
-	"linspec/internal/maths/solve"
 )
 
 // flats returns, for each value at which a noiseless link is constant, the intervals where it is.
 func (c *Channel) flats() map[float64][]quad.Panel {
 	flats := map[float64][]quad.Panel{}
-	add := func(value, from, to float64) {
-		if to-from > 1e-9 {
-			flats[value] = append(flats[value], quad.Panel{From: from, To: to})
-		}
-	}
-	// A link such as tanh becomes constant in float64 somewhere inside a panel.
-	onset := func(value, flatEnd, otherEnd float64) float64 {
-		last, _ := solve.Boundary(func(g float64) bool { return c.Link.At(g) == value }, flatEnd, otherEnd)
-		return last
-	}
-	for i, p := range c.panels {
-		if p.Flat() {
-			add(p.Start, p.From, p.To)
-			continue
-		}
-		if i > 0 && c.panels[i-1].Flat() && c.panels[i-1].End == p.Start {
-			add(p.Start, p.From, onset(p.Start, p.From, p.To))
-		}
-		if i+1 < len(c.panels) && c.panels[i+1].Flat() && c.panels[i+1].Start == p.End {
-			add(p.End, onset(p.End, p.To, p.From), p.To)
+	for _, p := range c.panels {
+		if p.Flat() && p.To-p.From > 1e-9 {
+			flats[p.Start] = append(flats[p.Start], p.Panel)
 		}
 	}
 	return flats

@@ -2,6 +2,7 @@ package channel
 
 import (
 	"errors"
+	"maps"
 	"math"
 	"slices"
 
@@ -202,14 +203,7 @@ func (c *Channel) Atoms() []float64 {
 	if c.noise != nil {
 		return c.support().atoms
 	}
-	var atoms []float64
-	for _, p := range c.panels {
-		if p.Flat() {
-			atoms = append(atoms, p.Start)
-		}
-	}
-	slices.Sort(atoms)
-	return slices.Compact(atoms)
+	return slices.Sorted(maps.Keys(c.flats()))
 }
 
 // breaks returns the breaks of f(Y) in the variable of integration.

@@ -1,7 +1,6 @@
 // Package limits computes the high-dimensional limits of the linear and the
 // spectral estimator for a channel and a pair of preprocessors. Equation numbers
-// are those of Mondelli, Thrampoulidis and Venkataramanan, "Optimal Combination
-// of Linear and Spectral Estimators for Generalized Linear Models".
+// are those of Mondelli, Thrampoulidis and Venkataramanan, arXiv:2008.03326.
 package limits
 
 import (
@@ -117,7 +116,7 @@ func blame(c *channel.Channel, linear, spectral channel.Function, cause error) e
 		if _, err := NewPair(c, nil, nil, 0); err != nil {
 			return err
 		}
-		return model.Refuse("linear", fmt.Errorf("E T_L(Y)² must be finite, but %w", cause))
+		return model.Refuse("linear", fmt.Errorf("its mean square must be finite, but %w", cause))
 	}
 	return model.Refuse("link", fmt.Errorf("%w; if the noise is tiny, set noise_var = 0", cause))
 }
