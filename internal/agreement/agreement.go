@@ -98,7 +98,12 @@ func (c *Case) group(points []*replay.Point) map[*replay.Point]*step {
 			f.steps = append(f.steps, steps[key])
 		}
 		s := steps[key]
-		of[p], f.optional, s.stored[p.Spec.D] = s, f.optional || p.Optional, append(s.stored[p.Spec.D], p.Outcomes...)
+		of[p], f.optional = s, f.optional || p.Optional
+		if others := s.stored[p.Spec.D]; others != nil {
+			s.stored[p.Spec.D] = append(others, p.Outcomes...)
+		} else {
+			s.stored[p.Spec.D] = slices.Clip(p.Outcomes) // not copied, as there may be millions
+		}
 	}
 	return of
 }

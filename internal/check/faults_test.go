@@ -2,6 +2,8 @@ package check_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -72,17 +74,24 @@ func TestVerdictDoesNotDependOnJobs(t *testing.T) {
 	}
 }
 
+// shiftCurve moves the prediction of ρ_s where δ is over three times the threshold.
+func shiftCurve(shift float64) func(*model.Method, model.Method) {
+	return func(faulty *model.Method, sound model.Method) {
+		faulty.Limits = func(s model.Spec) (model.Limits, error) {
+			l, err := sound.Limits(s)
+			if s.Delta > 3*l.Values[model.DeltaThreshold] {
+				l.Values[model.RhoS] += shift
+			}
+			return l, err
+		}
+	}
+}
+
 // At δ = 8 and d = 300 the mean of ρ_s is below its limit, so a curve that is too high looks like slow convergence.
 func TestCurveOffByTwoHundredths(t *testing.T) {
-	for _, shift := range []float64{0.02, -0.02} {
+	for _, shift := range fewer([]float64{0.02, -0.02}) {
 		t.Run(fmt.Sprint(shift), func(t *testing.T) {
-			plant(t, func(faulty *model.Method, sound model.Method) {
-				faulty.Limits = func(s model.Spec) (model.Limits, error) {
-					l, err := sound.Limits(s)
-					l.Values[model.RhoS] += shift
-					return l, err
-				}
-			})
+			plant(t, shiftCurve(shift))
 			r := newProject(t, leaky, "delta=8").check(4 * time.Second)
 			expectCaught(t, r, "rho_s", 8)
 			expectVerdict(t, r, "rho_l", 8, agreement.Agrees)
@@ -143,7 +152,7 @@ func TestNoPowerIsNoAgreement(t *testing.T) {
 
 func TestAwkwardManifestsPass(t *testing.T) {
 	const start = "width = 'single'\n[params]\nd = 200\n"
-	for name, c := range map[string]struct{ manifest, phrase string }{
+	cases := map[string]struct{ manifest, phrase string }{
 		"tiny d and one trial": {"[params]\nlink = 'x'\ndelta = 2\nd = 3\ntrials = 1", "all 1 row of trials"},
 		"both fail":            {start + "link = 'x^2'\ndelta = 0.2\n[[panel]]\ny = ['rho_l', 'rho_s', 'ratio']", "no finite prediction"},
 		"theory only":          {start + "link = 'x'\ndelta = [1, 2]\n[[panel]]\nmarkers = false", "no markers to judge"},
@@ -154,8 +163,10 @@ func TestAwkwardManifestsPass(t *testing.T) {
 		"to a precision":       {start + "link = 'x'\ndelta = 2\ntrials = {stderr = 0.004, max = 500}\n[[panel]]\ny = 'rho_l'", "identical"},
 		"shapes":               {start + "link = 'x + x^2'\ndelta = 4\n[[panel]]\nkind = 'scatter'\n[[panel]]\nkind = 'function'", "identical"},
 		"trajectory":           {start + "problem = 'rank_one'\nmethod = 'bayes_amp'\nprior = 'binary'\np = 0.7\nsnr = 1.5\nt = [0, 1, 4]", "3 agree"},
-	} {
+	}
+	for _, name := range fewer(slices.Sorted(maps.Keys(cases))) {
 		t.Run(name, func(t *testing.T) {
+			c := cases[name]
 			p := newProject(t, c.manifest)
 			p.expect(p.check(modest), true, c.phrase)
 		})

@@ -48,6 +48,16 @@ func emptyProject(t *testing.T, arguments ...string) project {
 	return project{t, &command.Env{Dir: t.TempDir(), Stdout: io.Discard, Console: console.New(io.Discard, true, false)}, arguments}
 }
 
+// fewer returns every third case under -short.
+func fewer[T any](cases []T) (kept []T) {
+	for i, c := range cases {
+		if i%3 == 0 || !testing.Short() {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
 func (p project) selection() command.Selection { return command.Selection{Arguments: p.arguments} }
 
 func (p project) run() {

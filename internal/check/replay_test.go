@@ -51,7 +51,7 @@ func repeat(line int) func(sheet) sheet {
 
 func TestEditsAreNamed(t *testing.T) {
 	p := newProject(t, withLink)
-	for _, c := range []struct {
+	for _, c := range fewer([]struct {
 		file   string
 		change func(sheet) sheet
 		phrase string
@@ -73,7 +73,7 @@ func TestEditsAreNamed(t *testing.T) {
 		{"theory.csv", drop(3), "theory.csv: the row for panel 1 at"},
 		{"theory.csv", repeat(3), "it repeats line 3"},
 		{"shapes.csv", scale(9, "y", 1.0001), "shapes.csv: line 9, point 8 of link"},
-	} {
+	}) {
 		t.Run(c.phrase, func(t *testing.T) {
 			p := project{t, p.env, p.arguments}
 			name := "results/mine/" + c.file

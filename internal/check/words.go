@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
 	"linspec/internal/agreement"
@@ -35,14 +36,14 @@ type Part struct {
 }
 
 // maxDetails bounds the lines under a part.
-const maxDetails = 12
+var maxDetails = map[State]int{Pass: 4, Caveat: 4, Fail: 20}
 
 // Parts words an experiment's outcome.
 func (e *Experiment) Parts() []Part {
 	parts := []Part{e.replayPart(), e.figuresPart(), e.agreementPart(), e.enginesPart()}
 	for i := range parts {
-		if p := &parts[i]; len(p.Details) > maxDetails+1 {
-			p.Details = append(p.Details[:maxDetails], fmt.Sprintf("and %d more; `reproduce check --json` lists them", len(p.Details)-maxDetails))
+		if p, most := &parts[i], maxDetails[parts[i].State]; len(p.Details) > most+1 {
+			p.Details = append(p.Details[:most], fmt.Sprintf("and %d more; `reproduce check --json` lists them", len(p.Details)-most))
 		}
 	}
 	return parts
@@ -109,7 +110,7 @@ func (e *Experiment) replayPart() Part {
 	case replayed < stored && p.State == Fail:
 		trials = fmt.Sprintf("%d of %s of trials", replayed, count(stored, "row"))
 	case replayed < stored:
-		p.State, trials = Caveat, fmt.Sprintf("a random sample of %d of %s of trials (--budget raises it)", replayed, count(stored, "row"))
+		p.State, trials = Caveat, fmt.Sprintf("a random sample of %s of %s of trials (--budget raises it)", humanize.Comma(int64(replayed)), count(stored, "row"))
 	}
 	p.Summary = fmt.Sprintf("%s: recomputed %s, and %s of summaries and theory", e.Match, trials, count(others, "row"))
 	return p
@@ -119,7 +120,7 @@ func (e *Experiment) figuresPart() Part {
 	if len(e.Stale) == 0 {
 		return Part{Name: "Figures", State: Pass, Summary: "the files are what the results draw"}
 	}
-	return Part{Name: "Figures", State: Caveat, Summary: "missing, or not byte for byte what the results draw; `reproduce plot` redraws them", Details: e.Stale}
+	return Part{Name: "Figures", State: Caveat, Summary: "missing, or not byte for byte what the results draw here; `reproduce plot` redraws them", Details: e.Stale}
 }
 
 func (e *Experiment) agreementPart() Part {
@@ -199,7 +200,7 @@ func (e *Experiment) enginesPart() Part {
 	if p.State == Fail {
 		outcome = "differ"
 	}
-	p.Summary = fmt.Sprintf("lazy and dense %s in %d trials of each at %s; the largest |z| is %.1f, and %.1f rejects", outcome, total, count(len(trials), "point"), largest, e.Engines[0].Critical)
+	p.Summary = fmt.Sprintf("lazy and dense %s in %s of each at %s; the largest |z| is %.1f, and %.1f rejects", outcome, count(total, "trial"), count(len(trials), "point"), largest, e.Engines[0].Critical)
 	return p
 }
 

@@ -76,7 +76,7 @@ func (t *theory) decide(c *manifest.Claim, r *Result) error {
 		if values[m.Name] = t.read(m); t.err != nil {
 			return t.err
 		}
-		r.Measures = append(r.Measures, Reading{m.Name, meaning(m), number.JSON(values[m.Name])})
+		r.Measures = append(r.Measures, Reading{m.Name, strings.Join(append([]string{meaning(m)}, m.Given...), "; "), number.JSON(values[m.Name])})
 	}
 	condition, err := c.Condition.Bind(nil, values)
 	if err != nil {

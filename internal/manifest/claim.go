@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"linspec/internal/maths/formula"
 	"linspec/internal/schema"
@@ -55,6 +56,7 @@ type Measure struct {
 	Formula   *formula.Formula // in quantities and the symbol of X
 	X         *schema.Parameter
 	Log       bool
+	Given     []string // what the claim or the measure sets besides X, as key = value
 	// Curves and Versus hold a series for each combination of the swept parameters other than X.
 	Curves, Versus []*Series
 
@@ -142,6 +144,7 @@ func (r *reader) expandClaim(c *Claim, params scope, axis *schema.Parameter) {
 			m.X = axis
 		}
 		r.expandMeasure(m, params.under(c.params, m.params))
+		m.Given = append(m.describe("", c.params.under(m.params)), m.describe("versus ", m.versus)...)
 	}
 	if c.Condition = r.formulaIn(c.condition, "condition", names); c.Condition != nil && len(c.Condition.Names()) == 0 {
 		r.failf(c.condition, "condition", "it names no measure, so nothing decides it")
@@ -181,6 +184,19 @@ func (r *reader) expandMeasure(m *Measure, params scope) {
 	if m.Reduction == ValueOf && (len(m.Curves) > 1 || len(m.Versus) > 1 || len(m.Curves[0].Xs) > 1) {
 		r.failf(m.formulas[0], string(ValueOf), "it needs a single point; give every swept parameter one value, as in params.%s = 2", m.X.Name)
 	}
+}
+
+func (m *Measure) describe(prefix string, params scope) (settings []string) {
+	for _, s := range params {
+		var values []string
+		for _, v := range s.values {
+			values = append(values, v.String())
+		}
+		if m.X != nil && s.Name != m.X.Name {
+			settings = append(settings, prefix+s.Name+" = "+suggest.Shorten(strings.Join(values, ", ")))
+		}
+	}
+	return settings
 }
 
 // formulaIn reads a formula that may use the known names only.

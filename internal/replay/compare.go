@@ -56,8 +56,8 @@ type row struct {
 	x      float64
 	label  fmt.Stringer
 	values []float64
-	// tolerance is how far another type of CPU may move a value. A fragile row
-	// sits on a singularity, and may move that far while all others stay.
+	// tolerance is how far another type of CPU may move a value. A fragile row sits on a
+	// transition, which magnifies rounding, and which another CPU may bracket with more rows or fewer.
 	tolerance float64
 	fragile   bool
 }
@@ -80,7 +80,15 @@ type change struct {
 	stored, fresh *row
 	column        int
 	distance      float64
-	rounding      bool // no value is off by more than one unit of the last digit
+	rounding      bool // no value is off by more than its last digit can be
+}
+
+// tolerable reports whether other arithmetic could explain a change.
+func (c change) tolerable() bool {
+	if c.stored == nil || c.fresh == nil {
+		return cmp.Or(c.stored, c.fresh).fragile
+	}
+	return c.rounding || c.distance <= c.fresh.tolerance
 }
 
 // isolated is the share of changed rows up to which the others, being identical, show that the arithmetic is the same.
@@ -92,21 +100,17 @@ func (t table) compare(f *File, stored, fresh []row) (otherArithmetic bool) {
 	changes := t.changes(f, stored, fresh)
 	moved, strays := 0, 0
 	for _, c := range changes {
-		if c.stored != nil && c.fresh != nil && (c.rounding || c.distance <= c.fresh.tolerance) {
-			moved++
-		} else {
+		if !c.tolerable() {
 			strays++
+		} else if c.stored != nil && c.fresh != nil {
+			moved++
 		}
 	}
 	rows := float64(len(fresh))
 	otherArithmetic = t.foreign || float64(moved) > min(max(2, isolated*rows), rows/2)
 	for _, c := range changes {
-		paired := c.stored != nil && c.fresh != nil
 		match := Different
-		switch {
-		case paired && (c.rounding || c.distance <= c.fresh.tolerance && (otherArithmetic || c.fresh.fragile)):
-			match = WithinTolerance
-		case otherArithmetic && float64(strays) <= math.Ceil(t.strays*rows):
+		if c.rounding || otherArithmetic && (c.tolerable() || float64(strays) <= math.Ceil(t.strays*rows)) {
 			match = WithinTolerance
 		}
 		switch {
@@ -116,7 +120,7 @@ func (t table) compare(f *File, stored, fresh []row) (otherArithmetic bool) {
 			f.find(match, "line %d, %s: the manifest gives no such row", c.stored.line, c.stored.label)
 		default:
 			was, now := c.stored.cells(), c.fresh.cells()
-			f.find(match, "line %d, %s: %s is %s, but should be %s", c.stored.line, c.stored.label,
+			f.find(match, "line %d, %s: %s is %s, but recomputes as %s", c.stored.line, c.stored.label,
 				append(slices.Clip(t.columns), "the place")[c.column], cell(was[c.column]), cell(now[c.column]))
 		}
 	}
@@ -190,8 +194,9 @@ func (t table) measure(stored, fresh *row) change {
 	for i, a := range stored.cells() {
 		if b := now[i]; !same(a, b) {
 			unit := math.Pow(10, math.Floor(math.Log10(math.Abs(b)))+1-float64(t.digits))
-			c.rounding = c.rounding && number.Finite(b) && math.Abs(a-b) < max(1.5*unit, cancelled)
-			if d := distance(a, b, i < len(t.poles) && t.poles[i]); d > c.distance {
+			d := distance(a, b, i < len(t.poles) && t.poles[i])
+			c.rounding = c.rounding && (number.Finite(b) && math.Abs(a-b) < max(1.5*unit, cancelled) || fresh.fragile && d < magnified)
+			if d > c.distance {
 				c.column, c.distance = i, d
 			}
 		}
@@ -199,8 +204,10 @@ func (t table) measure(stored, fresh *row) change {
 	return c
 }
 
-// cancelled is what float64 leaves of a difference that is zero in exact arithmetic, with room for percentages.
-const cancelled = 1e-12
+const (
+	cancelled = 1e-12 // what float64 leaves of a difference that should be zero, with room for percentages
+	magnified = 1e-8  // what a transition makes of rounding
+)
 
 // distance is absolute for values up to 1, and relative beyond. For a quantity
 // with poles it is that of the angles, in which infinity is an ordinary place.

@@ -56,6 +56,7 @@ func readTrials(dir string, points []*Point) File {
 		trials := stored[p.Settings.ID()]
 		delete(stored, p.Settings.ID())
 		slices.SortStableFunc(trials, func(a, b storedTrial) int { return a.index - b.index })
+		p.Outcomes = make([]model.Outcome, 0, len(trials))
 		for i, t := range trials {
 			if i > 0 && t.index == trials[i-1].index {
 				f.find(Different, "line %d, %s: it repeats line %d", t.line, trialLabel(t.index, p.Settings), trials[i-1].line)
