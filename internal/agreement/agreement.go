@@ -212,13 +212,20 @@ const suspect = 0.35
 func (c *Case) lookCloser(r *runner, level Level, seconds float64) float64 {
 	limits, served := slices.Clone(c.limits), map[*family]bool{}
 	slices.SortStableFunc(limits, func(a, b *limit) int { return cmp.Compare(b.strain(), a.strain()) })
+	unbounded := map[*family]bool{}
+	for _, l := range limits {
+		if l.large.n == 0 {
+			unbounded[l.step.family] = true
+		}
+	}
+	share := seconds / float64(max(len(unbounded), 4))
 	for _, l := range limits {
 		var batches []batch
 		f, cost := l.step.family, 0.0
 		switch {
 		case served[f]:
 		case l.large.n == 0:
-			batches = f.firstLook(seconds / 4)
+			batches = f.firstLook(share)
 		case l.strain() >= suspect && l.outOfReach() == "":
 			batches = []batch{f.ladder(growth*l.large.d, largeTrials)}
 		case l.powerless(level):

@@ -182,7 +182,7 @@ func (e *Experiment) resolution() string {
 func (e *Experiment) enginesPart() Part {
 	p := Part{Name: "Engines", State: Pass}
 	if len(e.Engines) == 0 {
-		p.State, p.Summary = Caveat, "not compared: no point runs on both engines within the budget"
+		p.State, p.Summary = Caveat, "not compared: no point has enough successful trials of both engines within the budget"
 		return p
 	}
 	trials, largest := map[string]int{}, 0.0
