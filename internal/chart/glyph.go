@@ -34,6 +34,7 @@ type glyph struct {
 	advance     vg.Length
 	left, right vg.Length // of the ink
 	top         vg.Length
+	missing     bool // from the font, so that a box stands in
 }
 
 // glyph returns an empty box for a character that the font lacks.
@@ -61,13 +62,15 @@ func (f *face) load(char rune) *glyph {
 	// Asking for one 64th of a pixel per unit keeps sfnt's 32-bit products small.
 	const em = fixed.Int26_6(shapeUnits)
 	index := embedded(f.font.GlyphIndex(&f.buffer, char))
-	if index == 0 { // the font's own stand-in is blank
+	missing := index == 0
+	if missing { // the font's own stand-in is blank
 		index = embedded(f.font.GlyphIndex(&f.buffer, '□'))
 	}
 	advance := embedded(f.font.GlyphAdvance(&f.buffer, index, em, font.HintingNone))
 	segments := embedded(f.font.LoadGlyph(&f.buffer, index, em, nil))
 	ink := segments.Bounds()
 	g := &glyph{
+		missing: missing,
 		advance: vg.Length(advance) / shapeUnits,
 		left:    vg.Length(ink.Min.X) / shapeUnits,
 		right:   vg.Length(ink.Max.X) / shapeUnits,

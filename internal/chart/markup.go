@@ -1,8 +1,10 @@
 package chart
 
 import (
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -11,7 +13,24 @@ type atom struct {
 	char     rune // 0 carries scripts that follow nothing
 	italic   bool
 	sub, sup []atom
+	unknown  string // the command that begins here, and is shown as typed
 }
+
+func (a atom) face(upright *face) *face {
+	if a.italic {
+		return italic
+	}
+	return upright
+}
+
+// sure reports whether every face has the character: it is ASCII, or what ASCII markup stands for.
+func (a atom) sure() bool {
+	return a.char <= unicode.MaxASCII || strings.ContainsRune(markupChars(), a.char)
+}
+
+var markupChars = sync.OnceValue(func() string {
+	return "−′" + string(slices.AppendSeq(slices.Collect(maps.Values(symbols)), maps.Values(accents)))
+})
 
 // parseMarkup accepts any string: what is not valid mathematics is kept as text.
 func parseMarkup(s string) []atom {
@@ -148,7 +167,9 @@ func (p *mathParser) command(depth int) []atom {
 	if len(p.rest) > 0 && p.rest[0] == '{' {
 		chars = slices.Concat(chars, p.take(slices.Index(p.rest, '}')+1))
 	}
-	return upright(slices.Concat([]rune{'\\'}, chars))
+	typed := upright(slices.Concat([]rune{'\\'}, chars))
+	typed[0].unknown = `\` + name
+	return typed
 }
 
 // symbol follows TeX: letters are italic, except Greek capitals.
@@ -180,6 +201,24 @@ var (
 		"%": '%', "_": '_', "{": '{', "}": '}', "&": '&', "#": '#',
 	}
 )
+
+// Unsupported returns the commands and characters of a text that cannot be typeset, each once and in order.
+// A figure shows such a command as typed, and such a character as a box. ASCII text loads no font.
+func Unsupported(text string) []string { return appendUnsupported(nil, parseMarkup(text)) }
+
+func appendUnsupported(found []string, atoms []atom) []string {
+	for _, a := range atoms {
+		name := a.unknown
+		if !a.sure() && a.face(roman).glyph(a.char).missing {
+			name = string(a.char)
+		}
+		if name != "" && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+		found = appendUnsupported(appendUnsupported(found, a.sub), a.sup)
+	}
+	return found
+}
 
 // PlainText returns s with its mathematics in plain Unicode: `$\sigma^2$` is
 // "σ²", `$\theta_*$` is "θ*" and `$\rho_L$` is "ρ_L". It does not escape HTML.

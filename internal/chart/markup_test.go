@@ -86,3 +86,20 @@ func FuzzMarkup(f *testing.F) {
 		}
 	})
 }
+
+func TestUnsupported(t *testing.T) {
+	for text, want := range map[string]string{
+		`Gain (%), $\hat\rho_L^{-1}$, é, C:\dir`: "",
+		`$\frac{1}{2} + x_{\mathbb R} \frac12$`:  `\frac \mathbb`,
+		`信号 $x^信$`:                               "信 号",
+	} {
+		if got := strings.Join(Unsupported(text), " "); got != want {
+			t.Errorf("Unsupported(%q) = %q, want %q", text, got, want)
+		}
+	}
+	for _, char := range markupChars() {
+		if symbol(char).face(roman).glyph(char).missing || roman.glyph(char).missing || bold.glyph(char).missing {
+			t.Errorf("a face lacks %q, which Unsupported takes on trust", char)
+		}
+	}
+}

@@ -28,11 +28,7 @@ func (l *textLine) set(atoms []atom, upright *face, x, y, size vg.Length) vg.Len
 	for i, a := range atoms {
 		var overhang vg.Length
 		if a.char != 0 && a.char != '\n' {
-			f := upright
-			if a.italic {
-				f = italic
-			}
-			g := f.glyph(a.char)
+			g := a.face(upright).glyph(a.char)
 			at := vg.Point{X: x, Y: y}
 			switch {
 			case base != nil && unicode.Is(unicode.Mn, a.char):
