@@ -1,6 +1,8 @@
 package internal
 
 import (
+	"go/parser"
+	"go/token"
 	"io/fs"
 	"os/exec"
 	"slices"
@@ -10,9 +12,17 @@ import (
 )
 
 func TestTheMathsHashCoversAllThatTrialsImport(t *testing.T) {
+	list, err := parser.ParseFile(token.NewFileSet(), "schema/methods.go", nil, parser.ImportsOnly)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var methods []string
+	for _, imported := range list.Imports {
+		methods = append(methods, strings.Trim(imported.Path.Value, `"`))
+	}
 	for _, arch := range []string{"amd64", "arm64"} {
-		cmd := exec.Command("go", "list", "-deps", "-f",
-			`{{if not .Standard}}{{.Module.Path}} {{.ImportPath}} {{join .GoFiles " "}} {{join .SFiles " "}} {{join .EmbedFiles " "}}{{end}}`, "./maths/methods")
+		cmd := exec.Command("go", append([]string{"list", "-deps", "-f",
+			`{{if not .Standard}}{{.Module.Path}} {{.ImportPath}} {{join .GoFiles " "}} {{join .SFiles " "}} {{join .EmbedFiles " "}}{{end}}`}, methods...)...)
 		cmd.Env = append(cmd.Environ(), "GOARCH="+arch)
 		out, err := cmd.Output()
 		if err != nil {

@@ -180,3 +180,25 @@ func TestDegenerateFiguresStillRender(t *testing.T) {
 		}
 	}
 }
+
+func TestPlotRefusesResultsThatDoNotCoverTheManifest(t *testing.T) {
+	t.Parallel()
+	const manifest = "params = {link = '%s', delta = [1, %d]}\npanel = [{markers = false}, {kind = 'function', x_limits = [0, 1], params.link = '%s'}]"
+	dir := t.TempDir()
+	writeFile(t, dir, "m.toml", fmt.Sprintf(manifest, "x", 2, "x"))
+	succeed(t, dir, "m.toml")
+	for file, edited := range map[string]string{"theory.csv": fmt.Sprintf(manifest, "x", 20, "x"), "shapes.csv": fmt.Sprintf(manifest, "x", 2, "x^2")} {
+		writeFile(t, dir, "m.toml", edited)
+		reproduce(t, dir, "plot", "m.toml").expect(t, 2, file)
+	}
+}
+
+func TestOnlyTheTrialsThatAreWantedLongerAreExtended(t *testing.T) {
+	t.Parallel()
+	const short = "params = {link = 'sign(x)', delta = 2, d = 50, method = 'bayes_amp'}\n[[panel]]\nparams = {t = 2, trials = 40}\n"
+	dir := t.TempDir()
+	writeFile(t, dir, "m.toml", short)
+	succeed(t, dir, "m.toml")
+	writeFile(t, dir, "m.toml", short+"[[panel]]\nparams = {t = 9, trials = 3}")
+	succeed(t, dir, "m.toml").expect(t, 0, "3 trials computed, 37 cached")
+}

@@ -42,11 +42,5 @@ func rareSupremum(spec model.Spec) bool {
 	if err != nil {
 		return false
 	}
-	near := 0.0
-	for i, t := range pair.Spectral {
-		if t >= 0.95*pair.Tau {
-			near += pair.Table.W0[i]
-		}
-	}
-	return near*float64(spec.N()) < rare
+	return pair.NearTau()*float64(spec.N()) < rare
 }

@@ -121,6 +121,9 @@ func (c *Catalogue) Find(arguments []string) (found []Source, err error) {
 
 func (c *Catalogue) find(argument string) ([]Source, error) {
 	inside := strings.TrimPrefix(path.Clean(filepath.ToSlash(argument)), folder+"/")
+	if inside == folder {
+		return c.Find(nil)
+	}
 	if strings.EqualFold(path.Ext(argument), extension) {
 		return c.findFile(argument, inside)
 	}
@@ -136,6 +139,9 @@ func (c *Catalogue) find(argument string) ([]Source, error) {
 	}
 	if _, err := os.Stat(argument + extension); err == nil {
 		return nil, &schema.Mistake{Cause: fmt.Errorf("%w: for a manifest outside %s/, give its file name, %s%s", ErrUnknown, folder, argument, extension)}
+	}
+	if _, err := os.Stat(c.dir); err != nil {
+		return nil, &schema.Mistake{Cause: fmt.Errorf("%w as %q: --dir %s does not exist", ErrUnknown, argument, c.dir)}
 	}
 	known := slices.Clone(Reserved[1:])
 	for _, s := range c.all {
@@ -246,7 +252,7 @@ func (s Source) Parse(overrides manifest.Overrides) (*manifest.Experiment, error
 
 func (c *Catalogue) checkOwner(s Source, name string) error {
 	for _, owner := range c.named(name) {
-		if owner != s {
+		if owner != s || owner.Name != name {
 			return fmt.Errorf("the name %q belongs to %s, whose figure it would replace; rename the file, or give another --name", name, owner.Path)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"time"
 
 	"linspec/internal/compute"
 	"linspec/internal/console"
@@ -26,10 +27,21 @@ func (env *Env) loadCache(ctx context.Context, plan *compute.Plan) error {
 
 // compute runs a plan, and shows its progress.
 func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute.Options, then ...*pipeline.Task) (compute.Report, error) {
-	stop := func() {}
-	defer func() { stop() }()
+	following := make(chan func(), 1) // a worker starts it, and may outlive a stopped run
+	defer func() {
+		select {
+		case stop := <-following:
+			stop()
+		default:
+		}
+	}()
+	slow := time.AfterFunc(2*time.Second, func() {
+		env.Console.Info("computing theory, which takes a while for this model", slog.String("event", "theory"))
+	})
+	defer slow.Stop()
 	alsoStarted := options.Started
 	options.Started = func(p *compute.Progress) {
+		slow.Stop()
 		debug.SetMemoryLimit(min(p.HeapBytes, debug.SetMemoryLimit(-1))) // a lower GOMEMLIMIT stands
 		if alsoStarted != nil {
 			alsoStarted(p)
@@ -39,7 +51,7 @@ func (env *Env) compute(ctx context.Context, plan *compute.Plan, options compute
 			env.Console.Info(fmt.Sprintf("computing %d trials, about %s", trials, console.Duration(seconds)),
 				slog.String("event", "start"), slog.Int64("planned", trials))
 		}
-		stop = env.Console.Follow(p)
+		following <- env.Console.Follow(p)
 	}
 	return plan.Run(ctx, options, then...)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/mitchellh/go-wordwrap"
 
 	"linspec/internal/maths/formula"
-	"linspec/internal/maths/methods"
 	"linspec/internal/schema"
 )
 
@@ -34,7 +33,7 @@ func WriteVocabulary(w io.Writer) error {
 	}
 	entry("vars.NAME", "A constant that formulas use as NAME.")
 	text.WriteString("\nMethods:\n")
-	for _, m := range methods.All {
+	for _, m := range schema.Methods {
 		entry(m.Name, fmt.Sprintf("For %s: %s.", strings.Join(m.Problems, " and "), m.Meaning))
 	}
 	text.WriteString("\nQuantities:\n")

@@ -54,7 +54,7 @@ func (s Selection) loadStored(env *Env) ([]*manifest.Experiment, error) {
 func (env *Env) readResults(e *manifest.Experiment) (*results.Results, error) {
 	r, err := results.Read(env.resultsDir(e.Name))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &schema.Mistake{Place: env.resultsDir(e.Name), Cause: errors.New("there are no results yet; compute them with `reproduce run`")}
+		return nil, &schema.Mistake{Place: env.resultsDir(e.Name), Cause: errors.New("there are no results yet; compute them with `reproduce run` and the same arguments")}
 	}
 	return r, err
 }

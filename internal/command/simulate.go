@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"linspec/internal/compute"
@@ -33,7 +32,7 @@ func (*Simulate) Help() string {
 // Run carries the command out.
 func (c *Simulate) Run(ctx context.Context, env *Env) error {
 	start := time.Now()
-	points, err := c.points(env)
+	points, err := c.points(env, true)
 	if err != nil {
 		return err
 	}
@@ -79,10 +78,10 @@ func (c *Simulate) printEntries(ctx context.Context, env *Env, plan *compute.Pla
 	return results.WriteEntries(env.Stdout, sets)
 }
 
-// quantities returns what a precision applies to: the overlaps, and what --measure names.
+// quantities returns what a precision applies to: what a default panel shows, and what --measure names.
 func (c *Simulate) quantities(point *schema.Point) ([]*schema.Quantity, error) {
 	m := point.Method
-	quantities := slices.DeleteFunc(schema.QuantitiesIn(m.Measured), func(q *schema.Quantity) bool { return q.Axis != "Overlap" })
+	quantities := point.MainQuantities()
 	for _, name := range c.Measure {
 		q, err := schema.LookupQuantity(name)
 		if err == nil && !q.In(m.Measured, m.Optional) {

@@ -94,8 +94,8 @@ func (env *Env) status(ctx context.Context, e *manifest.Experiment) (experimentS
 		if s.Cached, s.Further = s.Cached+w.Cached, s.Further+w.Further; len(w.Missing) > 0 {
 			s.Missing += len(w.Missing)
 			s.Why[w.Why] += len(w.Missing)
-			s.Seconds += float64(len(w.Missing)) * w.Cost.Seconds / float64(options.Jobs)
-			s.Bytes, longest = max(s.Bytes, w.Cost.Bytes), max(longest, w.Cost.Seconds)
+			s.Seconds += float64(len(w.Missing)) * w.Cost().Seconds / float64(options.Jobs)
+			s.Bytes, longest = max(s.Bytes, w.Cost().Bytes), max(longest, w.Cost().Seconds)
 		}
 	}
 	s.Seconds = max(s.Seconds, longest)

@@ -17,7 +17,7 @@ type Grid struct {
 	Settings []string `arg:"" optional:"" name:"key=value" help:"Parameters. Lists and ranges multiply into a grid."`
 }
 
-func (g Grid) points(env *Env) ([]*schema.Point, error) {
+func (g Grid) points(env *Env, simulated bool) ([]*schema.Point, error) {
 	names, overrides, err := split(g.Settings)
 	if len(names) > 0 {
 		return nil, &schema.Mistake{Place: "command line", Cause: fmt.Errorf("%q is not key=value; quote a formula that has spaces, as in link='max(x, 0)'", names[0])}
@@ -25,7 +25,7 @@ func (g Grid) points(env *Env) ([]*schema.Point, error) {
 	if err != nil {
 		return nil, err
 	}
-	points, warnings, err := overrides.Points()
+	points, warnings, err := overrides.Points(simulated)
 	if err == nil {
 		env.warn(warnings)
 	}
@@ -55,7 +55,7 @@ func (*Theory) Help() string {
 
 // Run carries the command out.
 func (c *Theory) Run(ctx context.Context, env *Env) error {
-	points, err := c.points(env)
+	points, err := c.points(env, false)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (c *Theory) Run(ctx context.Context, env *Env) error {
 			columns = slices.Concat(columns, schema.QuantitiesIn(point.Method.Predicted))
 		}
 	}
-	if _, err := plan.Run(ctx, env.options()); err != nil {
+	if _, err := env.compute(ctx, plan, env.options()); err != nil {
 		return err
 	}
 	for i, p := range predictions {

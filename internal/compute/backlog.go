@@ -43,6 +43,7 @@ func (p *Plan) deal() {
 	})
 	offset := 0
 	for _, s := range p.sources {
+		slices.SortStableFunc(s.samples, func(a, b *Sample) int { return cmp.Compare(b.Point.Spec.T, a.Point.Spec.T) })
 		s.offset = offset
 		s.adaptive = slices.ContainsFunc(s.samples, func(sample *Sample) bool { return len(sample.goals) > 0 })
 		if s.adaptive {
@@ -83,10 +84,15 @@ type Work struct {
 	Missing []int  // indices
 	Why     string // the missing ones are not in the cache
 	Further int    // trials that precision may ask for once those are done
-	Cost    matrix.Cost
 
 	source *source
 	main   *source
+}
+
+// Cost forecasts one of the trials, once Run has prepared the costs.
+func (w *Work) Cost() matrix.Cost {
+	longest := w.source.cost
+	return matrix.Cost{Seconds: longest.Seconds * (w.Point.Spec.T + 1) / (w.source.point.Spec.T + 1), Bytes: longest.Bytes}
 }
 
 // further returns how many more trials precision may yet ask for.
@@ -108,28 +114,43 @@ func (s *source) backlog(shard Shard) (works []*Work) {
 		first = min(first, sample.first)
 	}
 	for _, part := range []*source{s, s.extra} {
-		if part == nil {
+		if part != nil {
+			works = append(works, s.backlogOf(part, first, shard)...)
+		}
+	}
+	return works
+}
+
+// backlogOf returns a Work for each length of trajectory, since a trial runs only as far as some sample wants it.
+func (s *source) backlogOf(part *source, first int, shard Shard) []*Work {
+	works := []*Work{{Point: part.point, source: part, main: s}}
+	if s.in(shard, 0) {
+		works[0].Further = s.further(part.optional)
+	}
+	cached, shorter := false, false
+	for i, end := first, s.target(part.optional); i < end; i++ {
+		longest := slices.IndexFunc(s.samples, func(sample *Sample) bool {
+			return i < sample.Target() && sample.wants(i) && (!part.optional || sample.extra != nil)
+		})
+		if longest < 0 || !s.in(shard, i) {
 			continue
 		}
-		w := &Work{Point: part.point, Cost: part.cost, source: part, main: s}
-		if s.in(shard, 0) {
-			w.Further = s.further(part.optional)
+		point := s.samples[longest].Point
+		at := slices.IndexFunc(works, func(w *Work) bool { return w.Point.Spec.T == point.Spec.T })
+		if at < 0 {
+			at, works = len(works), append(works, &Work{Point: point, source: part, main: s})
 		}
-		shorter := false
-		for i, end := first, s.target(part.optional); i < end; i++ {
-			switch {
-			case !s.in(shard, i):
-			case !slices.ContainsFunc(s.samples, func(sample *Sample) bool { return sample.wants(i) }):
-			case part.step(i, part.point.Spec.T) != nil:
-				w.Cached++
-			default:
-				w.Missing, shorter = append(w.Missing, i), shorter || part.entry.Get(i) != nil
-			}
+		if w := works[at]; part.step(i, point.Spec.T) != nil {
+			w.Cached, cached = w.Cached+1, true
+		} else {
+			w.Missing, shorter = append(w.Missing, i), shorter || part.entry.Get(i) != nil
 		}
+	}
+	for _, w := range works {
 		switch {
 		case shorter:
 			w.Why = "more steps are wanted"
-		case w.Cached > 0:
+		case cached:
 			w.Why = "more trials are wanted"
 		case part.entry.OtherCode:
 			w.Why = "the numerical code has changed"
@@ -138,12 +159,11 @@ func (s *source) backlog(shard Shard) (works []*Work) {
 		default:
 			w.Why = "the point is new"
 		}
-		works = append(works, w)
 	}
 	return works
 }
 
-// Backlog returns the work on every point, as far as it is known. Costs are set once Run has prepared them.
+// Backlog returns the work on every point, as far as it is known.
 func (p *Plan) Backlog(shard Shard) (works []*Work) {
 	for _, s := range p.sources {
 		if !s.optional {
@@ -166,8 +186,8 @@ func Loads(backlog []*Work, count int) []Load {
 	for _, w := range backlog {
 		add := func(index, trials int) {
 			l := &loads[w.main.shard(index, count)-1]
-			l.Trials, l.Seconds = l.Trials+trials, l.Seconds+float64(trials)*w.Cost.Seconds
-			l.Largest = matrix.Cost{Seconds: max(l.Largest.Seconds, w.Cost.Seconds), Bytes: max(l.Largest.Bytes, w.Cost.Bytes)}
+			l.Trials, l.Seconds = l.Trials+trials, l.Seconds+float64(trials)*w.Cost().Seconds
+			l.Largest = matrix.Cost{Seconds: max(l.Largest.Seconds, w.Cost().Seconds), Bytes: max(l.Largest.Bytes, w.Cost().Bytes)}
 		}
 		for _, index := range w.Missing {
 			add(index, 1)

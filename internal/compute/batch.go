@@ -25,12 +25,12 @@ func (r *runner) advance(s *source, counted bool) (tasks []*pipeline.Task) {
 			r.progress.plan(w)
 		}
 		for missing := w.Missing; len(missing) > 0; {
-			size, round := max(int(r.batch/w.Cost.Seconds), 1), 0
+			size, round := max(int(r.batch/w.Cost().Seconds), 1), 0
 			if !r.Until.IsZero() {
 				size, round = min(size, max(missing[0]/4, 1)), evenRound(missing[0])
 			}
 			size = min(size, len(missing))
-			task := r.batchTask(w.source, missing[:size], w.Cost.Bytes)
+			task := r.batchTask(w, missing[:size], w.Cost().Bytes)
 			task.Round = round
 			tasks, missing = append(tasks, task), missing[size:]
 		}
@@ -67,14 +67,15 @@ func (r *runner) fault(s *source, index int, cause error) {
 const handOverEvery = 100 * time.Millisecond
 
 // batchTask runs trials one after another in one arena. One that outgrows it is run again in a larger one.
-func (r *runner) batchTask(s *source, indices []int, bytes int64) *pipeline.Task {
+func (r *runner) batchTask(w *Work, indices []int, bytes int64) *pipeline.Task {
+	s := w.source
 	run := func(ctx context.Context) (retries []*pipeline.Task, _ error) {
 		if r.trialTime.Err() != nil {
 			return nil, nil
 		}
 		trialCtx, cancel := r.withDeadline(ctx)
 		defer cancel()
-		simulator, err := s.point.Method.Simulator(s.point.Spec, s.optional)
+		simulator, err := w.Point.Method.Simulator(w.Point.Spec, s.optional)
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +91,7 @@ func (r *runner) batchTask(s *source, indices []int, bytes int64) *pipeline.Task
 		handOver := func() {
 			s.entry.Put(finished...)
 			r.progress.Done.Add(int64(len(finished)))
-			r.progress.DoneCost.Add(int64(len(finished)) * microseconds(s.cost))
+			r.progress.DoneCost.Add(int64(len(finished)) * microseconds(w.Cost()))
 			r.progress.Busy.Add(int64(time.Since(since)))
 			finished, since = nil, time.Now()
 		}
@@ -105,18 +106,18 @@ func (r *runner) batchTask(s *source, indices []int, bytes int64) *pipeline.Task
 			case !errors.Is(err, arena.ErrFull):
 				r.fault(s, index, err)
 			case bytes < r.pool:
-				retries = append(retries, r.batchTask(s, []int{index}, min(2*bytes, r.pool)))
+				retries = append(retries, r.batchTask(w, []int{index}, min(2*bytes, r.pool)))
 			default:
 				r.fault(s, index, fmt.Errorf("it needs more than the %s of memory that the limit leaves for trials", machine.Size(r.pool)))
 			}
-			if time.Since(since).Seconds()+s.cost.Seconds > handOverEvery.Seconds() {
+			if time.Since(since).Seconds()+w.Cost().Seconds > handOverEvery.Seconds() {
 				handOver()
 			}
 		}
 		return retries, nil
 	}
 	// Ordered by the length of one trial, since batches are all about as long.
-	return &pipeline.Task{Seconds: s.cost.Seconds, Bytes: bytes, Run: run}
+	return &pipeline.Task{Seconds: w.Cost().Seconds, Bytes: bytes, Run: run}
 }
 
 // trial turns a panic into an error, so that a bug at one point does not end the others.

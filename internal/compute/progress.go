@@ -35,7 +35,7 @@ func (p *Progress) SecondsLeft() float64 {
 
 func (p *Progress) plan(w *Work) {
 	p.Planned.Add(int64(len(w.Missing)))
-	p.PlannedCost.Add(int64(len(w.Missing)) * microseconds(w.source.cost))
+	p.PlannedCost.Add(int64(len(w.Missing)) * microseconds(w.Cost()))
 }
 
 func microseconds(c matrix.Cost) int64 { return int64(c.Seconds*1e6) + 1 }

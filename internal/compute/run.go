@@ -135,7 +135,7 @@ func (r *runner) report(ended bool) Report {
 	report.Cached = -report.Computed
 	for _, w := range r.plan.Backlog(r.Shard) {
 		report.Cached, report.Missing = report.Cached+w.Cached, report.Missing+len(w.Missing)
-		if fault, ok := r.faults[w.source]; ok {
+		if fault, ok := r.faults[w.source]; ok && len(w.Missing) > 0 {
 			report.Faults = append(report.Faults, fault)
 		}
 	}
@@ -238,14 +238,20 @@ func (r *runner) prepareItem(item *Item, task *pipeline.Task) error {
 
 // prepare finds the cost of a source that has trials to run.
 func (r *runner) prepare(s *source) (err error) {
+	r.mu.Lock()
+	refused := len(r.mistakes) > 0
+	r.mu.Unlock()
+	if refused { // one trial that cannot fit says it all
+		return nil
+	}
 	for _, w := range s.backlog(r.Shard) {
-		r.cached.Add(int64(w.Cached))
-		if len(w.Missing)+w.Further > 0 {
-			if w.source.cost, err = r.cost(w.Point, w.source.optional); err != nil {
+		if part := w.source; len(w.Missing)+w.Further > 0 && part.cost.Bytes == 0 {
+			if part.cost, err = r.cost(part.point, part.optional); err != nil {
 				return err
 			}
-			r.progress.plan(w)
 		}
+		r.cached.Add(int64(w.Cached))
+		r.progress.plan(w)
 	}
 	return nil
 }

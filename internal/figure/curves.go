@@ -7,6 +7,7 @@ import (
 
 	"linspec/internal/chart"
 	"linspec/internal/manifest"
+	"linspec/internal/maths/model"
 	"linspec/internal/number"
 	"linspec/internal/results"
 	"linspec/internal/schema"
@@ -42,7 +43,7 @@ func (b *builder) curves(p *manifest.Panel, panel *chart.Panel) {
 		panel.Series = append(panel.Series, series)
 	}
 	switch {
-	case bothFail:
+	case bothFail && slices.Contains(b.results.Notes, schema.Texts(model.BothFail)[0]):
 		panel.Notice = "Both estimators fail"
 	case !anyLine && !slices.ContainsFunc(panel.Series, func(s chart.Series) bool { return len(s.Markers) > 0 }):
 		panel.Notice = "No finite value in this range"
@@ -55,8 +56,11 @@ func (b *builder) rowsOf(theory map[string][]results.TheoryRow, p *manifest.Pane
 		x := valueOf(row.Settings, p.X)
 		return x < s.Xs[0] || x > s.Xs[len(s.Xs)-1]
 	})
-	if len(rows) == 0 && number.Finite(s.Xs[0]) {
-		b.lack(results.TheoryFile, s.Grid[0].Settings.ForTheory())
+	for i, x := range s.Xs {
+		if number.Finite(x) && (len(rows) == 0 || x < valueOf(rows[0].Settings, p.X) || x > valueOf(rows[len(rows)-1].Settings, p.X)) {
+			b.lack(results.TheoryFile, s.Grid[i].Settings.ForTheory())
+			break
+		}
 	}
 	return rows
 }

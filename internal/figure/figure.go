@@ -51,7 +51,8 @@ func Build(e *manifest.Experiment, r *results.Results) (chart.Figure, error) {
 		if old := b.markers[key]; old != nil && fmt.Sprint(old.Estimate) != fmt.Sprint(row.Estimate) {
 			return chart.Figure{}, fmt.Errorf("%s has two different rows for %s at %s", results.SummaryFile, row.Quantity.Name, row.Settings)
 		}
-		b.markers[key], failed[key.point] = row, max(failed[key.point], row.Failed)
+		trajectory := row.Settings.Without("t").ID() // a trial counts once, however many of its steps are shown
+		b.markers[key], failed[trajectory] = row, max(failed[trajectory], row.Failed)
 	}
 	f := chart.Figure{Title: e.Title, WidthMM: e.WidthMM}
 	lettered := slices.ContainsFunc(e.Panels, func(p *manifest.Panel) bool { return p.Letter != "" })
@@ -73,7 +74,8 @@ func Build(e *manifest.Experiment, r *results.Results) (chart.Figure, error) {
 		if strings.HasPrefix(note, results.PartialNote) {
 			stamps = append(stamps, note)
 		} else {
-			b.remark(note)
+			fact, _, _ := strings.Cut(note, ". ")
+			b.remark(strings.TrimSuffix(fact, ".") + ".")
 		}
 	}
 	total := 0
@@ -83,7 +85,9 @@ func Build(e *manifest.Experiment, r *results.Results) (chart.Figure, error) {
 	if total > 0 {
 		stamps = append(stamps, fmt.Sprintf("%d failed trials are not in the means", total))
 	}
-	f.Stamp, f.Note = strings.Join(stamps, "; "), b.note()
+	if f.Stamp = strings.Join(stamps, "; "); e.Footnote {
+		f.Note = b.note()
+	}
 	return f, b.missing
 }
 
@@ -99,7 +103,9 @@ func (b *builder) lack(file string, settings schema.Settings) {
 
 func (b *builder) note() string {
 	var sentences []string
-	if len(b.counts) > 0 {
+	if len(b.counts) == 1 && b.counts[1] {
+		sentences = append(sentences, "Lines: theory. Markers: one trial at $d$ = "+span(b.dimensions)+".")
+	} else if len(b.counts) > 0 {
 		sentence := "Lines: theory. Markers: means of " + span(b.counts) + " trials at $d$ = " + span(b.dimensions) + ". Error bars: ±1 standard error"
 		if b.jackknifed != nil {
 			sentence += " (jackknife for " + strings.Join(b.jackknifed, ", ") + ")"

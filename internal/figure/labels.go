@@ -14,7 +14,7 @@ import (
 
 // typeset writes a number for a reader.
 func typeset(v float64) string {
-	if exponent := math.Round(math.Log10(v)); exponent >= 5 && v == math.Pow(10, exponent) {
+	if exponent := math.Round(math.Log10(v)); exponent >= 5 && number.Finite(v) && v == math.Pow(10, exponent) {
 		return fmt.Sprintf("$10^{%.0f}$", exponent)
 	}
 	return strings.NewReplacer("inf", "∞", "-", "−").Replace(number.Format(number.Round(v, 6)))

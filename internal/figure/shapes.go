@@ -89,7 +89,7 @@ func (b *builder) shape(p *manifest.Panel, s *manifest.Series, series chart.Seri
 		half := (bins[len(bins)-1].X - bins[0].X) / float64(2*max(len(bins)-1, 1))
 		series.Bars = append(series.Bars, chart.Bar{From: bin.X - half, To: bin.X + half, Height: bin.Y})
 	}
-	if !found && p.XAxis.Min == nil {
+	if !found {
 		b.lack(results.ShapesFile, settings)
 	}
 	return series

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"linspec/internal/maths/formula"
-	"linspec/internal/maths/methods"
 	"linspec/internal/schema"
 )
 
@@ -39,7 +38,7 @@ func TestTheManualNamesEverythingThatAManifestCanHold(t *testing.T) {
 	for _, p := range schema.Parameters {
 		names = slices.Concat(names, []string{p.Name}, p.Choices)
 	}
-	for _, m := range methods.All {
+	for _, m := range schema.Methods {
 		names = append(names, m.Name)
 	}
 	text := manual(t)

@@ -21,6 +21,12 @@ func (r *reader) expandPanel(p *Panel, params, overrides scope) {
 	}
 	for index, entry := range p.written {
 		all := params.under(p.params, entry.params, overrides)
+		for _, own := range entry.params {
+			if overrides.find(own.Name) >= 0 && entry.label != "" {
+				r.warnings = append(r.warnings, fmt.Sprintf("%s: the command line replaces this series' %s, so its label %q may no longer be true",
+					own.source.place, own.Name, entry.label))
+			}
+		}
 		if p.Kind == Function {
 			all = anyDelta.under(all)
 		}
@@ -30,7 +36,7 @@ func (r *reader) expandPanel(p *Panel, params, overrides scope) {
 			along, ok = r.axis(p, all)
 		}
 		names := r.subjects(p, cmp.Or(entry.y, p.y))
-		if !r.admit(all, entry.source) || !ok {
+		if !r.admit(all, entry.source) || p.X != nil && p.Markers && entry.markers && !r.admitTrials(all) || !ok {
 			continue
 		}
 		across := slices.DeleteFunc(slices.Clone(all), func(s sweep) bool { return p.X != nil && s.Name == p.X.Name })
@@ -195,8 +201,10 @@ func (r *reader) fill(s *Series, settings schema.Settings, along sweep, at *node
 
 func (r *reader) addSeries(p *Panel, template Series, names []string, at *node) bool {
 	first, before := template.Grid[0], len(r.mistakes)
-	if names == nil {
-		names = defaultSubjects(p.Kind, first)
+	if names == nil && p.Kind == Curve {
+		names = schema.Names(first.MainQuantities())
+	} else if names == nil {
+		names = Subjects[p.Kind][:1]
 	}
 	for _, name := range names {
 		s := template
@@ -224,16 +232,4 @@ func (r *reader) addSeries(p *Panel, template Series, names []string, at *node) 
 		r.failf(p.source, "panel", "its lists multiply to over the limit of %d series", maxSeries)
 	}
 	return len(r.mistakes) == before
-}
-
-func defaultSubjects(kind Kind, p *schema.Point) []string {
-	switch {
-	case kind != Curve:
-		return Subjects[kind][:1]
-	case !slices.Contains(p.Method.Predicted, model.RhoLinear):
-		return []string{"overlap"}
-	case p.Spec.Prior.IsGaussian():
-		return []string{"rho_l", "rho_s", "rho_linear"}
-	}
-	return []string{"rho_l", "rho_s", "rho_linear", "rho_bayes"}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"linspec/internal/maths/preprocess"
 	"linspec/internal/schema"
 	"linspec/internal/suggest"
 )
@@ -18,6 +19,7 @@ import (
 type Experiment struct {
 	Name           string // of its results and figures
 	Title, Caption string
+	Footnote       bool // whether the figure explains its markers
 	WidthMM        float64
 	Columns        int // panels in a row, where they name none
 	Panels         []*Panel
@@ -38,6 +40,7 @@ var journalWidths = map[string]float64{"single": 85, "medium": 140, "double": 18
 var experimentFields = []field[Experiment]{
 	textField("title", "The figure's title", func(e *Experiment) *string { return &e.Title }),
 	textField("caption", "What the figure shows, for the report", func(e *Experiment) *string { return &e.Caption }),
+	flagField("footnote", "false to leave out the small print under the figure", func(e *Experiment) *bool { return &e.Footnote }),
 	{"width", `The printed width: millimetres, or "single", "medium" or "double" for a journal's columns`,
 		&jsonSchema{AnyOf: []*jsonSchema{rangeShape(&widths), {Enum: widthNames}}}, readWidth},
 	{"columns", "The number of panels in a row, where they name no row", rangeShape(&columns), func(r *reader, n *node, key string, e *Experiment) {
@@ -72,7 +75,7 @@ func Parse(file string, data []byte, overrides Overrides) (*Experiment, error) {
 		return nil, err
 	}
 	var r reader
-	e, root := new(Experiment), &node{place: file + ":1", value: document}
+	e, root := &Experiment{Footnote: true}, &node{place: file + ":1", value: document}
 	readFields(&r, root, "manifest", experimentFields, e)
 	if len(e.Panels) == 0 {
 		e.Panels = []*Panel{newPanel(root)}
@@ -93,11 +96,28 @@ func Parse(file string, data []byte, overrides Overrides) (*Experiment, error) {
 	}
 	r.expandClaims(e, overrides.scope)
 	if len(r.mistakes) > 0 {
-		return nil, Report(r.mistakes...)
+		return nil, Report(append(r.mistakes, refusals(e.Panels)...)...)
 	}
-	e.Warnings = given.under(overrides.scope).unused(points)
+	e.Warnings = append(slices.Compact(r.warnings), given.under(overrides.scope).unused(points)...)
 	e.Resolved, err = resolved(document, overrides.scope, points)
 	return e, err
+}
+
+// refusals returns what theory will object to in the first few models, so that it
+// is reported together with a manifest's other mistakes.
+func refusals(panels []*Panel) (mistakes []error) {
+	const most = 50
+	seen := map[string]bool{}
+	for _, panel := range panels {
+		for _, s := range panel.Series {
+			p := s.Grid[0]
+			if key := fmt.Sprint(p.Spec.ChannelKey(), p.Spec.Linear, p.Spec.Spectral); p.Spec.Link != nil && !seen[key] && len(seen) < most {
+				_, err := preprocess.Resolve(p.Spec)
+				mistakes, seen[key] = append(mistakes, p.Blame(err)), true
+			}
+		}
+	}
+	return mistakes
 }
 
 func resolved(document table, overrides scope, points []*schema.Point) ([]byte, error) {

@@ -132,28 +132,32 @@ noise_var = 1
 func TestMistakesNameTheirCause(t *testing.T) {
 	const head = "[params]\nlink = 'x'\n"
 	for text, want := range map[string]string{
-		"":                                          "delta: missing",
-		"params.delta = 1":                          "link: missing",
-		"[params]\nlink = x^2":                      "in quotes",
-		"[params]\nlink = “x”":                      "straight quotes",
-		"title = \"$\\delta$\"":                     "single quotes",
-		"title = \"$\\theta$\"":                     "single quotes",
-		head + "delta = 0,5":                        "decimal point",
-		head + "delta = .5":                         "digit before",
-		head + "delta = []":                         "empty",
-		head + "delta = 1e-6":                       "n = round",
-		head + "delta = nan":                        "not allowed",
-		head + "delta = 1\nd = 1e12":                "to 100000000",
-		head + "delta = 1\nlinear = 'optimla'":      `did you mean "optimal"`,
-		head + "delta = 1\nspectral = 'x'":          `unknown name "x"`,
-		head + "delta = 1\nvars.x = 1":              "argument",
-		head + "delta = 1\nprior = 'binary'\np = 1": "degenerate",
-		head + "delta = 1\nprior = {values = [1, 2], weights = [1]}":                            "2 values but 1 weights",
-		head + "delta = 1\ndesign = 'rademacher'":                                               `engine = "dense"`,
-		head + "delta = 1\n[[panel]]\nx = 'link'":                                               "cannot be an axis",
-		head + "delta = 1\n[[panel]]\ny = 'mse'":                                                "has no mse",
-		head + "delta = {from = 1, to = 2, step = 1e-12}":                                       "limit",
-		head + "delta = {from = 1, to = 2, step = -1}":                                          "leads away",
+		"":                                   "delta: missing",
+		"params.delta = 1":                   "link: missing",
+		"[params]\nlink = x^2":               "in quotes",
+		"[params]\nlink = “x”":               "straight quotes",
+		"title = \"$\\delta$\"":              "single quotes",
+		"title = \"$\\theta$\"":              "single quotes",
+		head + "delta = 0,5":                 "decimal point",
+		head + "delta = .5":                  "digit before",
+		head + "delta = 1\ntrials = [5, 50]": "one count",
+		head + "delta = {from = 1, to = 2, count = 40000}\ntrials = 1000": "m.toml:4: trials",
+		head + "delta = 1\nspectral = 'y'\ncolor = 1":                     "no upper bound",
+		"params = {link = 'snr*x', snr = [1, 2], delta = 1}":              "does not have",
+		head + "delta = []":                                          "empty",
+		head + "delta = 1e-6":                                        "n = round",
+		head + "delta = nan":                                         "not allowed",
+		head + "delta = 1\nd = 1e12":                                 "to 100000000",
+		head + "delta = 1\nlinear = 'optimla'":                       `did you mean "optimal"`,
+		head + "delta = 1\nspectral = 'x'":                           `unknown name "x"`,
+		head + "delta = 1\nvars.x = 1":                               "argument",
+		head + "delta = 1\nprior = 'binary'\np = 1":                  "degenerate",
+		head + "delta = 1\nprior = {values = [1, 2], weights = [1]}": "2 values but 1 weights",
+		head + "delta = 1\ndesign = 'rademacher'":                    `engine = "dense"`,
+		head + "delta = 1\n[[panel]]\nx = 'link'":                    "cannot be an axis",
+		head + "delta = 1\n[[panel]]\ny = 'mse'":                     "has no mse",
+		head + "delta = {from = 1, to = 2, step = 1e-12}":            "limit",
+		head + "delta = {from = 1, to = 2, step = -1}":               "leads away",
 		head + "delta = {from = 1, to = 2, count = 999}\nseed = {from = 1, to = 999, step = 1}": "multiply",
 		"a = " + strings.Repeat("[", 100_000):                                                   "limit",
 		"a = " + strings.Repeat("{a=", 50_000):                                                  "limit",
@@ -162,6 +166,17 @@ func TestMistakesNameTheirCause(t *testing.T) {
 	} {
 		if _, err := Parse("m.toml", []byte(text), Overrides{}); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "m.toml:") {
 			t.Errorf("%.70q: got %v, want %q in it", text, err, want)
+		}
+	}
+}
+
+func TestWhatIsProbablyNotMeantDrawsAWarning(t *testing.T) {
+	e := parse(t, `title = '$\frac{1}{2}$'
+params = {link = "x", delta = 2, p = 0.3}
+panel = [{series = [{label = "best", params.spectral = "optimal"}]}]`, "spectral=tanh(y)")
+	for _, want := range []string{`m.toml:1: title: figures cannot typeset \frac`, "m.toml:2: p has no effect", `its label "best"`} {
+		if !strings.Contains(strings.Join(e.Warnings, "\n"), want) {
+			t.Errorf("%q lacks %q", e.Warnings, want)
 		}
 	}
 }

@@ -36,10 +36,11 @@ func ParseOverrides(arguments []string) (Overrides, error) {
 // Empty reports whether there are no overrides.
 func (o Overrides) Empty() bool { return len(o.scope) == 0 }
 
-// Hash returns a short tag that depends on the values, and not on their order or spelling.
+// Hash returns a short tag for the overrides. Their order, spaces and the form of numbers and ranges do not change it.
 func (o Overrides) Hash() string {
 	h := sha256.New()
 	for _, s := range o.scope {
+		fmt.Fprint(h, s.log)
 		for _, v := range s.values {
 			fmt.Fprint(h, schema.Settings{{Parameter: s.Parameter, Value: v}}.ID())
 		}
@@ -48,10 +49,10 @@ func (o Overrides) Hash() string {
 }
 
 // Points returns the distinct points that the overrides span by themselves, and warnings.
-func (o Overrides) Points() (points []*schema.Point, warnings []string, err error) {
+func (o Overrides) Points(simulated bool) (points []*schema.Point, warnings []string, err error) {
 	var r reader
 	seen := map[string]bool{}
-	if r.admit(o.scope, commandLine) {
+	if r.admit(o.scope, commandLine) && (!simulated || r.admitTrials(o.scope)) {
 		o.scope.grid(nil, func(settings schema.Settings) bool {
 			point := r.resolve(settings, commandLine)
 			if point != nil && !seen[point.Settings.ID()] {

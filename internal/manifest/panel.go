@@ -61,9 +61,6 @@ type Series struct {
 	Markers bool
 }
 
-// Optional reports whether trials measure the series' quantity only when asked.
-func (s *Series) Optional() bool { return !s.Quantity.In(s.Grid[0].Method.Measured) }
-
 // Simulated returns the indices of the points that get markers.
 func (s *Series) Simulated() (indices []int) {
 	for i, p := range s.Grid {

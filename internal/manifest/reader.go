@@ -9,12 +9,14 @@ import (
 	"strconv"
 	"strings"
 
+	"linspec/internal/chart"
 	"linspec/internal/schema"
 	"linspec/internal/suggest"
 )
 
 // A reader gathers all the mistakes in its input, so that they are reported together.
 type reader struct {
+	warnings     []string
 	mistakes     []error
 	values       int // that ranges have expanded to
 	points       int
@@ -146,7 +148,12 @@ func (r *reader) numbers(n *node, key string) (values []float64) {
 }
 
 func textField[T any](key, meaning string, at func(*T) *string) field[T] {
-	return field[T]{key, meaning, &jsonSchema{Type: "string"}, func(r *reader, n *node, key string, into *T) { *at(into) = r.text(n, key) }}
+	return field[T]{key, meaning, &jsonSchema{Type: "string"}, func(r *reader, n *node, key string, into *T) {
+		*at(into) = r.text(n, key)
+		if unsupported := chart.Unsupported(*at(into)); len(unsupported) > 0 && key != "caption" {
+			r.warnings = append(r.warnings, fmt.Sprintf("%s: %s: figures cannot typeset %s", n.place, key, strings.Join(unsupported, " ")))
+		}
+	}}
 }
 
 func choiceField[T any, S ~string](key, meaning string, at func(*T) *S, choices ...S) field[T] {

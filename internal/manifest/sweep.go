@@ -85,6 +85,8 @@ func (r *reader) sweep(p *schema.Parameter, n *node) sweep {
 		s.values = nil
 	} else if len(s.values) == 0 {
 		r.failf(n, p.Name, "the list is empty")
+	} else if p == schema.Trials && len(s.values) > 1 {
+		r.failf(n, p.Name, "give one count: a point has one set of trials, of which the first are those of any smaller count")
 	}
 	return s
 }
@@ -104,7 +106,7 @@ func (r *reader) expand(s *sweep, n *node) ([]schema.Value, error) {
 			if readFields(r, n, s.Name, priorFields, &t); len(r.mistakes) == before {
 				return one(t.value())
 			}
-		case s.Parameter == schema.Trials && v["from"] == nil:
+		case s.Parameter == schema.Trials:
 			p := precision{max: defaultMaxTrials}
 			if readFields(r, n, s.Name, precisionFields, &p); len(r.mistakes) == before {
 				return one(p.value())
@@ -166,11 +168,10 @@ type span struct {
 }
 
 var (
-	anyNumber  = schema.Range{Min: -math.MaxFloat64, Max: math.MaxFloat64}
 	spanFields = []field[span]{
-		numberField("from", "The first value", anyNumber, func(s *span) *float64 { return &s.from }),
-		numberField("to", "The last value", anyNumber, func(s *span) *float64 { return &s.to }),
-		numberField("step", "The difference between values or, on a log scale, their ratio", anyNumber, func(s *span) *float64 { return &s.step }),
+		numberField("from", "The first value", schema.AnyNumber, func(s *span) *float64 { return &s.from }),
+		numberField("to", "The last value", schema.AnyNumber, func(s *span) *float64 { return &s.to }),
+		numberField("step", "The difference between values or, on a log scale, their ratio", schema.AnyNumber, func(s *span) *float64 { return &s.step }),
 		numberField("count", "The number of values", schema.Range{Min: 1, Max: MaxPoints, Whole: true}, func(s *span) *float64 { return &s.count }),
 		choiceField("scale", "How the values are spaced", func(s *span) *scale { return &s.scale }, linear, logarithmic),
 	}
@@ -249,6 +250,24 @@ func (r *reader) admit(s scope, at *node) bool {
 	}
 	r.points += int(size)
 	return size > 0
+}
+
+// admitTrials refuses a grid that by itself has too many trials, before its points are resolved.
+func (r *reader) admitTrials(s scope) bool {
+	i := s.find(schema.Trials.Name)
+	if i < 0 {
+		return true
+	}
+	total := s[i].values[0].Number
+	for _, w := range s {
+		if w.Name != "t" { // one trajectory serves every step
+			total *= float64(len(w.values))
+		}
+	}
+	if total > schema.MaxTrials {
+		r.failf(s[i].source, s[i].Name, "the grid has %.0f trials in all; the limit is %d", total, schema.MaxTrials)
+	}
+	return total <= schema.MaxTrials
 }
 
 // resolve returns a point, or nil after noting its mistakes.

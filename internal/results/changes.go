@@ -12,7 +12,7 @@ func (r *Results) Changes(old *Results) string {
 	summaryRow := func(row SummaryRow) (id, values string) {
 		return row.Settings.ID() + row.Quantity.Name, fmt.Sprint(row.Estimate, row.Theory)
 	}
-	if len(old.Summary)+len(old.Theory) == 0 {
+	if len(old.Summary)+len(old.Theory)+len(old.Shapes) == 0 {
 		return ""
 	}
 	for _, row := range r.Summary {
@@ -41,13 +41,26 @@ func (r *Results) Changes(old *Results) string {
 	if theoryKept == 0 {
 		theoryChanged = len(old.Theory)
 	}
+	shapes, shapesChanged := map[string]bool{}, 0
+	shapeRow := func(row ShapeRow) string { return fmt.Sprint(row.Settings.ID(), row.Subject, row.X, row.Y) }
+	for _, row := range r.Shapes {
+		shapes[shapeRow(row)] = true
+	}
+	for _, row := range old.Shapes {
+		if !shapes[shapeRow(row)] {
+			shapesChanged++
+		}
+	}
 	var parts []string
 	for _, part := range []struct {
 		count int
 		what  string
-	}{{changed, "rows of " + SummaryFile + " differ"}, {gone, "rows of " + SummaryFile + " are gone"}, {theoryChanged, "rows of " + TheoryFile + " differ"}} {
+	}{
+		{changed, SummaryFile + " differ"}, {gone, SummaryFile + " are gone"},
+		{theoryChanged, TheoryFile + " differ"}, {shapesChanged, ShapesFile + " differ"},
+	} {
 		if part.count > 0 {
-			parts = append(parts, fmt.Sprint(part.count, " ", part.what))
+			parts = append(parts, fmt.Sprint(part.count, " rows of ", part.what))
 		}
 	}
 	return strings.Join(parts, ", ")

@@ -106,7 +106,7 @@ type ShapeRow struct {
 type TrialSet struct {
 	Settings schema.Settings
 	Measured []model.Quantity
-	// Outcomes is called once, when the set is written, so that a table is never whole in memory.
+	// Outcomes is called when the set is written, so that a table is never whole in memory.
 	Outcomes func() (outcomes []model.Outcome, indices []int)
 }
 

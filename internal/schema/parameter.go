@@ -48,6 +48,9 @@ type Range struct {
 	OrInf    bool
 }
 
+// AnyNumber is the range of all finite numbers.
+var AnyNumber = Range{Min: -math.MaxFloat64, Max: math.MaxFloat64}
+
 func (r *Range) String() string {
 	text := "a number"
 	if r.Whole {
@@ -130,7 +133,9 @@ func (p *Parameter) inFormula(text string, err error) error {
 		if unknown.Name == text {
 			known = slices.Concat(known, p.Choices)
 		}
-		if err = suggest.Unknown(unknown.Kind, unknown.Name, known); unknown.Kind == "name" {
+		if unknown.Name == "e" {
+			err = errors.New("write exp(x) for e^x")
+		} else if err = suggest.Unknown(unknown.Kind, unknown.Name, known); unknown.Kind == "name" {
 			err = fmt.Errorf("%w (a constant of your own is set as %s%s)", err, varPrefix, suggest.Shorten(unknown.Name))
 		}
 	}
@@ -166,7 +171,6 @@ const varPrefix = "vars."
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,31}$`)
 	subscript  = regexp.MustCompile(`^([A-Za-z])_?([0-9]*)$`)
-	anyNumber  = &Range{Min: -math.MaxFloat64, Max: math.MaxFloat64}
 )
 
 // IsVar reports whether the parameter is a user's constant, vars.NAME.
@@ -200,7 +204,7 @@ func Lookup(name string) (*Parameter, error) {
 	if m := subscript.FindStringSubmatch(symbol); m != nil {
 		label = strings.Replace("$"+m[1]+"_{"+m[2]+"}$", "_{}", "", 1)
 	}
-	return &Parameter{Name: name, Label: label, Range: anyNumber, InFormulas: true}, nil
+	return &Parameter{Name: name, Label: label, Range: &AnyNumber, InFormulas: true}, nil
 }
 
 // Compare orders parameters as columns are: as declared, then constants by name.

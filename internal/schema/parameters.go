@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"linspec/internal/maths/channel"
 	"linspec/internal/maths/matrix"
-	"linspec/internal/maths/methods"
 	"linspec/internal/maths/model"
 	"linspec/internal/maths/prior"
 )
@@ -32,19 +32,19 @@ var method = &Parameter{
 	Name: "method", Default: "combine", Choices: methodNames(""),
 	Meaning: "The estimator",
 	set: func(p *Point, v bound) error {
-		for _, m := range methods.All {
+		for _, m := range Methods {
 			if m.Name == v.Text && slices.Contains(m.Problems, p.Spec.Problem) {
-				p.Method, p.Spec.Method = m, m.Name
+				p.Method, p.Spec.Method = m.Method, m.Name
 				return nil
 			}
 		}
-		return fmt.Errorf("%q does not apply to problem = %q; set method to one of %q", v.Text, p.Spec.Problem, methodNames(p.Spec.Problem))
+		return fmt.Errorf("%q does not apply to problem = %q; set method to one of %s", v.Text, p.Spec.Problem, strings.Join(methodNames(p.Spec.Problem), ", "))
 	},
 }
 
 // methodNames lists the methods for a problem, or for any if it is empty.
 func methodNames(problem string) (names []string) {
-	for _, m := range methods.All {
+	for _, m := range Methods {
 		if (problem == "" || slices.Contains(m.Problems, problem)) && !slices.Contains(names, m.Name) {
 			names = append(names, m.Name)
 		}
@@ -94,7 +94,7 @@ func priorNames() (names []string) {
 
 var probability = &Parameter{
 	Name: "p", Label: "$p$", Default: "0.5", Range: &Range{Min: 0, Max: 1},
-	Meaning: "P(+1) of the binary prior, or P(X ≠ 0) of the sparse one",
+	Meaning: "The probability in a prior that has one, such as P(+1) of binary or P(X ≠ 0) of sparse",
 	applies: func(p *Point) bool { return p.family != nil && p.family.TakesP },
 	set: func(p *Point, v bound) (err error) {
 		p.Spec.Prior, err = prior.New(p.family.Components(v.Number))

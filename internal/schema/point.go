@@ -145,7 +145,31 @@ func Resolve(given Settings) (*Point, error) {
 			p.Settings = p.Settings.With(s.Parameter, s.Value)
 		}
 	}
+	if mistakes == nil {
+		mistakes = p.strayNames()
+	}
 	return p, errors.Join(mistakes...)
+}
+
+// strayNames refuses a formula that reads a parameter which does not apply. That
+// parameter has no column, so results could not tell its values apart.
+func (p *Point) strayNames() (mistakes []error) {
+	for _, parameter := range Parameters {
+		if _, applies := p.Settings.Get(parameter.Name); applies || !parameter.InFormulas {
+			continue
+		}
+		for _, s := range p.Settings {
+			if s.Value.mentions(parameter) {
+				mistakes = append(mistakes, &Mistake{s.Value.Place, model.Refuse(s.Name, fmt.Errorf(
+					"%s is a parameter that this model does not have; for a constant of your own, use another name, as in %sc", parameter.Name, varPrefix))})
+			}
+		}
+	}
+	return mistakes
+}
+
+func (v Value) mentions(p *Parameter) bool {
+	return p.InFormulas && v.formula != nil && slices.Contains(v.formula.Names(), p.Symbol())
 }
 
 func (p *Point) set(parameter *Parameter, v Value, constants map[string]float64) (err error) {
@@ -178,8 +202,7 @@ func (p *Point) With(parameter *Parameter, v Value) (*Point, error) {
 // Uses reports whether a parameter has any effect on the point.
 func (p *Point) Uses(parameter *Parameter) bool {
 	return parameter == Trials || slices.ContainsFunc(p.Settings, func(s Setting) bool {
-		return s.Parameter == parameter && !s.IsVar() ||
-			parameter.InFormulas && s.Value.formula != nil && slices.Contains(s.Value.formula.Names(), parameter.Symbol())
+		return s.Parameter == parameter && !s.IsVar() || s.Value.mentions(parameter)
 	})
 }
 

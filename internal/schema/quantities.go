@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"math"
 	"slices"
 
 	"linspec/internal/chart"
@@ -19,7 +18,9 @@ type Quantity struct {
 	Poles         bool   // whether it can run off to infinity
 
 	ID model.Quantity
-	// Derive is set for a quantity that no single trial has. It takes limits, or a point's means.
+	// Derive is set for a quantity that no single trial has. It reads the values
+	// that From lists, of the limits or of a point's means.
+	From   []model.Quantity
 	Derive func(*model.Values) float64
 }
 
@@ -38,11 +39,11 @@ var Quantities = slices.Concat([]*Quantity{
 		Meaning: "Cosine between the two estimates, with the spectral one turned towards the signal",
 	},
 	{
-		Name: "theta", Label: `$\theta_*$`, Colour: chart.Sky, Poles: true, Derive: fromOverlaps(limits.Overlaps.Theta),
+		Name: "theta", Label: `$\theta_*$`, Colour: chart.Sky, Poles: true, From: withCosine, Derive: fromOverlaps(limits.Overlaps.Theta),
 		Meaning: "Weight of the linear estimate in the best linear combination, (3.22)",
 	},
 	{
-		Name: "ratio", Label: "$p$", Colour: chart.Orange, Derive: fromOverlaps(limits.Overlaps.Ratio),
+		Name: "ratio", Label: "$p$", Colour: chart.Orange, From: bothOverlaps, Derive: fromOverlaps(limits.Overlaps.Ratio),
 		Meaning: "The weaker overlap over the stronger, p of (3.24)",
 	},
 	{
@@ -54,13 +55,13 @@ var Quantities = slices.Concat([]*Quantity{
 		Meaning: "Absolute overlap of the Bayes-optimal combination",
 	},
 	{
-		Name: "gain_pct", Label: "Gain (%)", Colour: chart.Vermilion,
+		Name: "gain_pct", Label: "Gain (%)", Colour: chart.Vermilion, From: []model.Quantity{model.RhoL, model.RhoS, model.RhoLinear},
 		Derive:  func(v *model.Values) float64 { return overlaps(v).GainPercent(v[model.RhoLinear]) },
 		Meaning: "100·(rho_linear / max(|rho_l|, rho_s) − 1)",
 	},
 	Lead,
 	{
-		Name: "noise_cov", Label: `Cov($W_L$, $W_s$)`, Colour: chart.Sky, Derive: fromOverlaps(limits.Overlaps.NoiseCovariance),
+		Name: "noise_cov", Label: `Cov($W_L$, $W_s$)`, Colour: chart.Sky, From: withCosine, Derive: fromOverlaps(limits.Overlaps.NoiseCovariance),
 		Meaning: "q − rho_l·rho_s: the covariance of the two estimates' noises in Theorem 1",
 	},
 	{
@@ -87,9 +88,14 @@ var Quantities = slices.Concat([]*Quantity{
 
 // Lead says which estimator wins.
 var Lead = &Quantity{
-	Name: "lead", Label: `$\rho_s - |\rho_L|$`, Colour: chart.Grey, Derive: fromOverlaps(limits.Overlaps.Lead),
+	Name: "lead", Label: `$\rho_s - |\rho_L|$`, Colour: chart.Grey, From: bothOverlaps, Derive: fromOverlaps(limits.Overlaps.Lead),
 	Meaning: "rho_s − |rho_l|: positive where the spectral estimator wins",
 }
+
+var (
+	bothOverlaps = []model.Quantity{model.RhoL, model.RhoS}
+	withCosine   = []model.Quantity{model.RhoL, model.RhoS, model.Q}
+)
 
 func overlaps(v *model.Values) limits.Overlaps {
 	return limits.Overlaps{Linear: v[model.RhoL], Spectral: v[model.RhoS], Cosine: v[model.Q]}
@@ -109,16 +115,30 @@ func (q *Quantity) Of(v *model.Values) float64 {
 
 // In reports whether the quantity is among the given ones, or follows from them.
 func (q *Quantity) In(ids ...[]model.Quantity) bool {
-	v := model.NoValues()
-	for _, id := range slices.Concat(ids...) {
-		v[id] = 1 / (2 + float64(id)) // any generic numbers
+	lacks := func(id model.Quantity) bool {
+		return !slices.ContainsFunc(ids, func(list []model.Quantity) bool { return slices.Contains(list, id) })
 	}
-	return !math.IsNaN(q.Of(&v))
+	if q.Derive != nil {
+		return !slices.ContainsFunc(q.From, lacks)
+	}
+	return !lacks(q.ID)
 }
 
 // QuantitiesIn returns the quantities that are among the given ones, or follow from them.
 func QuantitiesIn(ids ...[]model.Quantity) []*Quantity {
 	return slices.DeleteFunc(slices.Clone(Quantities), func(q *Quantity) bool { return !q.In(ids...) })
+}
+
+// MainQuantities returns what to show of a point when nothing is named: the method's overlaps, or else all that it measures.
+func (p *Point) MainQuantities() []*Quantity {
+	overlaps := slices.DeleteFunc(slices.Clone(p.Method.Measured), func(id model.Quantity) bool {
+		return !slices.Contains([]model.Quantity{model.RhoL, model.RhoS, model.RhoLinear, model.Overlap}, id) &&
+			(id != model.RhoBayes || p.Spec.Prior.IsGaussian())
+	})
+	if len(overlaps) == 0 {
+		overlaps = p.Method.Measured
+	}
+	return slices.DeleteFunc(QuantitiesIn(overlaps), func(q *Quantity) bool { return q.Derive != nil })
 }
 
 // LookupQuantity returns the quantity with a name.
@@ -140,14 +160,16 @@ func Names(quantities []*Quantity) []string {
 	return names
 }
 
-// Notice words one of model.Notices.
+// Notice words one of model.Notices. Its first sentence is the fact, which a figure repeats; any more are advice.
 type Notice struct {
 	Flag model.Notices
 	Text string
 }
 
 var notices = slices.Concat([]Notice{
-	{model.BothFail, `Both estimators fail where $\rho_L = \rho_s = 0$; no combination helps, and $\theta_*$ and the gain are undefined there.`},
+	{model.BothFail, `Both estimators fail where $\rho_L = \rho_s = 0$. No combination helps there, and $\theta_*$ and the gain are undefined.`},
+	{model.RareSupremum, `$T_s$ nears its supremum too rarely for any feasible $d$ to reach the limit $\rho_s = 0$, so trials may do far better. ` +
+		"Clip it where measurements do fall, as in min(y, c) with a smaller c."},
 	{model.Floored, "The optimal $T_s$ is floored near −100; theory and trials both use the floored function."},
 	{model.NonGaussianDesign, "The theory is proved for Gaussian entries only; Rademacher trials are compared with it all the same."},
 }, iterativeNotices)

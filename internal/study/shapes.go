@@ -64,6 +64,9 @@ func requestShape(plan *compute.Plan, panel *manifest.Panel, series *manifest.Se
 		} else {
 			err = s.entries(mem, point.Spec, panel.Kind, series.Subject)
 		}
+		if s == nil { // an empty point tells a shape with nothing in range from one that is missing
+			s.add(results.Point, 0, math.NaN(), math.NaN())
+		}
 		return s, point.Blame(err)
 	})
 	return panelShape{panel, series, plan.Predict(point), item}

@@ -13,7 +13,7 @@ import (
 func Unknown(kind, name string, known []string) error {
 	typed := strings.ToLower(Shorten(name))
 	length := utf8.RuneCountInString(typed)
-	nearest, least := "", 2+length/3
+	nearest, least := "", 1+(length+2)/3
 	for _, candidate := range known {
 		distance := levenshtein.ComputeDistance(typed, strings.ToLower(candidate))
 		if length > 2 && strings.HasPrefix(candidate, typed) {

@@ -13,7 +13,6 @@ import (
 // Method lists Bayes AMP with the program.
 var Method = model.Method{
 	Name:      "bayes_amp",
-	Meaning:   "Bayes AMP, the best first-order method",
 	Problems:  []string{model.GLM, model.RankOne},
 	Uses:      iterative.Uses(),
 	Predicted: []model.Quantity{model.Overlap, model.MSE},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,9 +16,18 @@ import (
 // Reach bounds |G| in every integral. The mass beyond it is 4·10⁻³³.
 const Reach = 12
 
-// scanGrid is where a link is searched for turning points and breaks. It
-// avoids round numbers, at which formulas like to be undefined.
-var scanGrid = floats.Span(make([]float64, 1200), -Reach, Reach)
+// A link is searched for breaks on scanGrid, and for turning points on fineGrid,
+// which is ten times as fine where G is likely. Both avoid round numbers, at
+// which formulas like to be undefined.
+var (
+	scanGrid = floats.Span(make([]float64, 1200), -Reach, Reach)
+	fineGrid = sync.OnceValue(func() []float64 {
+		return slices.Concat(scanGrid[:400], subdivided(scanGrid[400:800], 10), scanGrid[800:])
+	})
+)
+
+// narrow is the width of a feature that panels of ordinary size could miss.
+const narrow = 0.02
 
 // Piece is an interval on which the link is smooth and monotone.
 type Piece struct {
@@ -61,7 +71,7 @@ func (c *Channel) analyse() error {
 	}
 	edges = append(edges, -Reach, Reach)
 	for _, smooth := range quad.Between(edges) {
-		turns, err := turningPoints(c.Link, samplesIn(smooth, scanGrid))
+		turns, err := turningPoints(c.Link, samplesIn(smooth, fineGrid()))
 		if err != nil {
 			return err
 		}
@@ -71,6 +81,14 @@ func (c *Channel) analyse() error {
 		c.Pieces = append(c.Pieces, c.piece(p))
 	}
 
+	for _, p := range c.Pieces { // a narrow peak at a piece's end could hide from the nodes of a wide panel
+		if from, to := p.From+narrow, p.To-narrow; from < to {
+			typical := math.Abs(c.Link.At(to) - c.Link.At(from))
+			if math.Abs(c.Link.At(from)-p.Start)+math.Abs(p.End-c.Link.At(to)) > 0.1*typical {
+				edges = append(edges, from, to)
+			}
+		}
+	}
 	rule, err := quad.Adapt(quad.Between(append(edges, -8, -5, -2.5, 0, 2.5, 5, 8)), 2, func(g []float64, values [][quad.Order]float64) {
 		c.Link.Eval(values[0][:], g)
 		for i, f := range values[0] {
@@ -78,7 +96,7 @@ func (c *Channel) analyse() error {
 		}
 	})
 	if err != nil || tailWeight(c.Link) > 1e-7*rule.Sum(1) {
-		return fmt.Errorf("it has a pole or grows too fast: E f(G)² must be finite, and come from |G| < %d", Reach)
+		return fmt.Errorf("it has a pole, or oscillates or grows too fast: E f(G)² must be finite, and come from |G| < %d", Reach)
 	}
 	for _, s := range rule {
 		c.panels = append(c.panels, c.piece(s.Panel))

@@ -48,6 +48,10 @@ func (c *Channel) Supremum(f Function) (float64, error) {
 		}
 		top = max(top, far)
 	}
+	if c.Noise.Kind == Gaussian && !c.Noiseless() {
+		beyond, err := supremumAtFarBreaks(f, at, s.edges[0], s.edges[len(s.edges)-1])
+		return max(top, beyond), err
+	}
 	return top, nil
 }
 
@@ -103,10 +107,48 @@ func (c *Channel) supremumWithin(f Function, s support, at func(float64) float64
 		for _, i := range solve.Peaks(values) {
 			top = max(top, at(solve.Maximum(at, x[i-1], x[i+1])))
 		}
-		for _, end := range [][2]float64{{p.From, 1}, {p.To, -1}} {
-			step := end[1] * min(p.To-p.From, 1+math.Abs(end[0]))
-			if math.Abs(step) > 1e-3*math.Abs(end[0]) && keepsGrowing(at(end[0]+1e-4*step), at(end[0]+1e-7*step), at(end[0]+1e-10*step)) {
+		if hasPole(at, p) {
+			return 0, ErrUnbounded
+		}
+	}
+	return top, nil
+}
+
+// hasPole reports whether a function rises without bound towards an end of a panel on which it is smooth.
+func hasPole(at func(float64) float64, p quad.Panel) bool {
+	for _, end := range [][2]float64{{p.From, 1}, {p.To, -1}} {
+		step := end[1] * min(p.To-p.From, 1+math.Abs(end[0]))
+		if math.Abs(step) > 1e-3*math.Abs(end[0]) && keepsGrowing(at(end[0]+1e-4*step), at(end[0]+1e-7*step), at(end[0]+1e-10*step)) {
+			return true
+		}
+	}
+	return false
+}
+
+// supremumAtFarBreaks looks at the poles, kinks and jumps outside the likely
+// outputs, which run from low to high. Gaussian noise reaches them all.
+func supremumAtFarBreaks(f Function, at func(float64) float64, low, high float64) (float64, error) {
+	top := math.Inf(-1)
+	for _, side := range [][2]float64{{low, -1}, {high, 1}} {
+		var grid []float64
+		for offset := 1e-3 * (high - low); offset < 1e12; offset *= 1.5 {
+			grid = append(grid, side[0]+side[1]*offset)
+		}
+		grid = append(grid, side[0])
+		slices.Sort(grid)
+		breaks, err := f.Breaks(grid)
+		if err != nil { // a staircase with no end, which supremumFarOut has followed
+			continue
+		}
+		for _, p := range quad.Between(append(breaks, grid[0], grid[len(grid)-1])) {
+			if hasPole(at, p) {
 				return 0, ErrUnbounded
+			}
+			from, to := inset(p)
+			for _, v := range []float64{at(from), at(to)} {
+				if v > top {
+					top = v
+				}
 			}
 		}
 	}
@@ -117,11 +159,12 @@ func (c *Channel) supremumWithin(f Function, s support, at func(float64) float64
 // logarithm gains as much in the second step as in the first.
 func keepsGrowing(a, b, c float64) bool { return b > a && c-b > 0.5*(b-a) && c-b > 1e-4*math.Abs(c) }
 
-// supremumFarOut follows a function out to 10¹², where NaN is taken for overflow.
+// supremumFarOut follows a function out to 10⁴⁸, where NaN is taken for overflow.
 func supremumFarOut(at func(float64) float64, direction float64, counts bool) (float64, error) {
-	var x, values, records []float64
+	var x, values []float64
+	var records [4]float64 // the greatest value up to 10¹², 10²⁴, 10³⁶ and 10⁴⁸
 	top := math.Inf(-1)
-	for exponent := 0.01; exponent < 12; exponent += 1.0 / 16 {
+	for exponent := 0.01; exponent < 48; exponent += max(exponent/24, 1.0/16) {
 		place := direction * math.Pow(10, exponent)
 		if counts {
 			place = math.Round(place)
@@ -133,9 +176,9 @@ func supremumFarOut(at func(float64) float64, direction float64, counts bool) (f
 		if v > top {
 			top = v
 		}
-		x, values, records = append(x, place), append(values, v), append(records, top)
+		x, values, records[int(exponent/12)] = append(x, place), append(values, v), top
 	}
-	if n := len(records); keepsGrowing(records[n/2-1], records[3*n/4-1], top) || top > 1e6*math.Abs(records[n/2-1]) && top > 1e6 {
+	if keepsGrowing(records[1], records[2], top) || top > 1e6*max(math.Abs(records[1]), 1) {
 		return 0, ErrUnbounded
 	}
 	for _, i := range solve.Peaks(values) {

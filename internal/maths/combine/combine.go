@@ -13,7 +13,6 @@ import (
 // Method lists the paper's estimators with the program.
 var Method = model.Method{
 	Name:     "combine",
-	Meaning:  "the paper's linear and spectral estimators, and their combinations",
 	Problems: []string{model.GLM},
 	Uses:     func(parameter string, _ model.Spec) bool { return parameter == "linear" || parameter == "spectral" },
 	Predicted: []model.Quantity{
@@ -57,7 +56,9 @@ func predict(s model.Spec) (model.Limits, error) {
 			return l, err
 		}
 	}
-	if r.BothFail() {
+	if r.Spectral == 0 && s.Spectral.Formula != nil && pair.NearTau() < 1e-7 {
+		l.Notices |= model.RareSupremum
+	} else if r.BothFail() {
 		l.Notices |= model.BothFail
 	}
 	if pair.Floored {

@@ -29,6 +29,9 @@ func accuracyModels(d int) []model.Spec {
 
 // countMisses holds the share of trials whose overlaps are off by over 10⁻³ to 0.1%.
 func countMisses(t *testing.T, d, count int, misses func(*arena.Arena, *Simulator, int) bool) {
+	if testing.Short() {
+		t.Skip("a rate of 0.1% takes thousands of trials")
+	}
 	mem, missed, total := Arena(t), 0, 0
 	for _, s := range accuracyModels(d) {
 		simulator := Must(NewSimulator(s, false))

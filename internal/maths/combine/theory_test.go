@@ -57,6 +57,7 @@ func TestLimitsMatchTheReference(t *testing.T) {
 func TestLimitsMatchClosedForms(t *testing.T) {
 	linear := func(gain, power, delta float64) float64 { return gain / math.Sqrt(gain*gain+power/delta) }
 	phi := func(x float64) float64 { return math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) }
+	bump := func(v float64) float64 { return math.Sqrt(v/(1+v)) * math.Exp(-0.09/(2+2*v)) } // E exp(−(G − 0.3)²/2v)
 	tail := func(x float64) float64 { return math.Erfc(x/math.Sqrt2) / 2 }
 	for _, c := range []struct {
 		name            string
@@ -70,6 +71,9 @@ func TestLimitsMatchClosedForms(t *testing.T) {
 		{"one bit, joint", with(GLM("sign(x)", 0, 2, 0), "joint", "joint"), "rho_s", 0, 0},
 		{"jump in T_L", with(GLM("x", 0.5, 3, 0), "y > 0.7", "min(y, 1)"), "rho_l", linear(phi(0.7/math.Sqrt(1.5))/math.Sqrt(1.5), tail(0.7/math.Sqrt(1.5)), 3), 1e-9},
 		{"narrow window", GLM("(x - 1.234)^2 < 1e-8 ? 1 : 0", 0, 1e4, 0), "rho_l", linear(phi(1.2339)-phi(1.2341), tail(1.2339)-tail(1.2341), 1e4), 1e-8},
+		{"narrow bump", GLM("x + 30*exp(-5e5*(x - 0.3)^2)", 0.1, 2, 0), "rho_l",
+			linear(1+30*bump(1e-6)*0.3/(1+1e-6), 1.1+60*bump(1e-6)*0.3/(1+1e-6)+900*bump(5e-7), 2), 1e-7},
+		{"small units", GLM("1e-9*x", 0, 2, 0), "rho_l", linear(1, 1, 2), 1e-8},
 		{"tiny noise", GLM("x^3", 1e-10, 2, 0), "rho_l", linear(3, 15, 2), 1e-8},
 		{"large units", with(GLM("1e6*x", 1e12, 2, 0), "y", "min(y, 1e6)"), "rho_l", linear(1, 2, 2), 1e-8},
 		{"heavy link", GLM("exp(2*x)", 0.1, 2, 0), "rho_l", linear(2*math.Exp(2), math.Exp(8)+0.1, 2), 1e-8},
@@ -110,6 +114,8 @@ func TestModelsOutsideTheTheoryAreRefused(t *testing.T) {
 		{with(GLM("x^2", 0, 2, 0), "y", "y"), "spectral", "no upper bound"},
 		{with(GLM("tanh(x)", 0.1, 2, 0), "y", "y"), "spectral", "no upper bound"},
 		{with(noisy(GLM("1 + tanh(x)", 0, 2, 0), channel.Poisson), "y", "y"), "spectral", "no upper bound"},
+		{with(GLM("x^2", 1e-3, 4, 0), "y", "(y - 1)/(y + 1)"), "spectral", "no upper bound"},
+		{with(base, "y", "floor(y)"), "spectral", "no upper bound"},
 		{with(base, "y", "-y^2"), "spectral", "never positive"},
 		{with(GLM("sign(x)", 0, 2, 0), "y", "0.5 - y^2"), "spectral", "never positive"},
 		{with(base, "y", "min(sqrt(y), 2)"), "spectral", "NaN"},
@@ -128,6 +134,14 @@ func TestModelsOutsideTheTheoryAreRefused(t *testing.T) {
 		var refusal *model.Refusal
 		if !errors.As(err, &refusal) || refusal.Parameter != c.parameter || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%v, %v, %v: got %v; want %s refused with %q", c.spec.Link, c.spec.Linear, c.spec.Spectral, err, c.parameter, c.cause)
+		}
+	}
+}
+
+func TestALimitThatNoSampleReachesIsPointedOut(t *testing.T) {
+	for link, want := range map[string]model.Notices{"0.2*abs(x)": model.RareSupremum, "abs(x)": 0, "sign(cos(3*x))": model.BothFail} {
+		if got := Must(predict(GLM(link, 0, 6, 0))).Notices; got != want {
+			t.Errorf("%s: notices %b, want %b", link, got, want)
 		}
 	}
 }

@@ -17,6 +17,9 @@ import (
 const allowed = 4.2
 
 func trials(tb testing.TB, s model.Spec, count int) []model.Outcome {
+	if testing.Short() && count > 100 {
+		count /= 10
+	}
 	return Trials(tb, Must(NewSimulator(s, false)), s, count)
 }
 

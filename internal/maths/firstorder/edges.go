@@ -19,7 +19,7 @@ import (
 // No message then hears its own echo, so there is no Onsager term, and yet the
 // full sums follow the state evolution of AMP.
 var MessagePassing = func() model.Method {
-	m := corrected.method("message_passing", "AMP's formula f passed edge by edge, with no Onsager term",
+	m := corrected.method("message_passing",
 		func(parameter string, _ model.Spec) bool { return parameter == "t" || parameter == "f" }, model.RankOne)
 	m.Simulator = newEdges
 	return m

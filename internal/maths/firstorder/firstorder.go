@@ -18,10 +18,10 @@ import (
 
 // The methods, as they are listed with the program.
 var (
-	GAMP = corrected.method("gamp", "GAMP with the formulas f and g", iterative.Uses("f", "g"), model.GLM)
-	AMP  = corrected.method("amp", "AMP with the formula f, which may have memory", iterative.Uses("f"), model.RankOne)
+	GAMP = corrected.method("gamp", iterative.Uses("f", "g"), model.GLM)
+	AMP  = corrected.method("amp", iterative.Uses("f"), model.RankOne)
 
-	General = reduced.method("first_order", "a first-order method given by formulas, such as gradient descent",
+	General = reduced.method("first_order",
 		func(parameter string, s model.Spec) bool {
 			return iterative.Uses("query", "update")(parameter, s) || parameter == "residual" && s.Problem == model.GLM
 		}, model.GLM, model.RankOne)
@@ -36,9 +36,9 @@ type scheme struct {
 
 var corrected, reduced = scheme{ampRules, true}, scheme{reducedRules, false}
 
-func (c scheme) method(name, meaning string, uses func(string, model.Spec) bool, problems ...string) model.Method {
+func (c scheme) method(name string, uses func(string, model.Spec) bool, problems ...string) model.Method {
 	m := model.Method{
-		Name: name, Meaning: meaning, Problems: problems, Uses: uses, Limits: c.limits,
+		Name: name, Problems: problems, Uses: uses, Limits: c.limits,
 		Measured:  []model.Quantity{model.Overlap, model.MSE, model.CosFirst, model.CosPrevious},
 		Simulator: func(s model.Spec, _ bool) (model.Simulator, error) { return c.simulator(s) },
 	}

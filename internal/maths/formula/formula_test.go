@@ -31,8 +31,9 @@ func TestFormulasMeanWhatTheySay(t *testing.T) {
 func TestSlipsGetAdvice(t *testing.T) {
 	for text, want := range map[string]string{
 		"0.3x": "0.3*x", "2(x + 1)": "*", "(x+1)(x-1)": "*", "2 x": "*", "2abs(x)": "*", "2exp(x)": "*", "|x|": "abs(x)", "x // 2": "floor", "x /* c */": "comments",
-		"max{x, 0}": "round brackets", "y = x": "right-hand side", "0,3*x": "decimal point", "√x": "sqrt", "": "empty", "x +": "ends too soon",
-		"abs(x, 1)": "1 argument", "np.abs(x)": "bare names", `"x"`: "not arithmetic", "ln(x)": `unknown function "ln"`,
+		"max{x, 0}": "round brackets", "y = x": "right-hand side", "0,3*x": "decimal point", "√x": "sqrt", "not x > 0": "brackets", "": "empty", "x +": "ends too soon",
+		"abs(x, 1)": "1 argument", "np.abs(x)": "bare names", `"x"`: "not arithmetic", "lg(x)": `unknown function "lg"`,
+		"sin²(x)": "sin(x)^2", "1 if x > 0 else 0": "c ? a : b", `\max(x, 0)`: "backslash",
 		strings.Repeat("(", 100_000): "limit", strings.Repeat("-", 2000) + "x": "limit",
 		strings.Repeat("0<(", 40) + "x" + strings.Repeat(")<1", 40): "limit",
 	} {

@@ -62,7 +62,7 @@ var operations = []*operation{
 	{names: []string{"round"}, arity: 1, at: unary(math.Round), seams: seams{func(a, _, _ float64) float64 { return a + 0.5 }}, stepped: true},
 	function("relu", func(x float64) float64 { return max(x, 0) }, atZero),
 	function("sqrt", math.Sqrt, atZero),
-	function("log", math.Log, atZero),
+	{names: []string{"log", "ln"}, arity: 1, at: unary(math.Log), seams: atZero},
 	function("log2", math.Log2, atZero),
 	function("log10", math.Log10, atZero),
 	function("log1p", math.Log1p, seams{func(a, _, _ float64) float64 { return a + 1 }}),

@@ -47,7 +47,7 @@ func (e *UnknownError) Error() string { return fmt.Sprintf("unknown %s %q", e.Ki
 
 // typeset maps what a PDF or a word processor yields to what it plainly means.
 var typeset = strings.NewReplacer(
-	"−", "-", "–", "-", "×", "*", "·", "*", "⋅", "*", "∗", "*", "÷", "/", "≥", ">=", "≤", "<=", "≠", "!=",
+	"−", "-", "–", "-", "×", "*", "·", "*", "⋅", "*", "∗", "*", "÷", "/", "≥", ">=", "≤", "<=", "≠", "!=", "⩾", ">=", "⩽", "<=",
 	"π", "pi", "δ", "delta", "𝑥", "x", "𝑦", "y", "\u200b", "",
 )
 
@@ -65,7 +65,11 @@ var slips = []struct {
 }{
 	{regexp.MustCompile(`//|/\*`), "write floor(a/b) for integer division; a formula has no comments"},
 	{regexp.MustCompile(`(^|[^|])\|($|[^|])|∣`), "write abs(x) for |x|"},
+	{regexp.MustCompile(`\\`), "write plain names with no backslash, as in max(x, 0)"},
+	{regexp.MustCompile(`\belse\b`), "write c ? a : b for a choice"},
+	{regexp.MustCompile(`[a-z]{3}\^-?\d+\s*\(`), "put the power last, as in sin(x)^2"},
 	{regexp.MustCompile(`[{}]`), "use round brackets, as in max(x, 0) and x^(1/2)"},
+	{regexp.MustCompile(`(\bnot\b|!)\s*[^\s(=]`), "put brackets round what is negated, as in not (x > 0)"},
 	{regexp.MustCompile(`√`), "write sqrt(x) for √x"},
 	{regexp.MustCompile(`(^|[^=<>!])=($|[^=])`), "write only the right-hand side, and == to compare"},
 	{regexp.MustCompile(`(\b\d+\.?|\))\s*(\(|(?:[b-np-z]|a(?:[^n]|$)|o(?:[^r]|$)|[A-Z]))`), "write * for every product, as in 0.3*x"},

@@ -44,7 +44,7 @@ func Tau(c *channel.Channel, spectral channel.Function) (float64, error) {
 	tau, err := c.Supremum(spectral)
 	switch {
 	case errors.Is(err, channel.ErrUnbounded):
-		err = fmt.Errorf("%w, and the limits need one; clip it, as in min(y, 3.5)", err)
+		err = fmt.Errorf("%w, and the limits need one; clip it, as in min(y, 3.5), or keep y off its pole, as with max(y, 0)", err)
 	case err == nil && tau <= 0:
 		err = errors.New("it is never positive, and the limits need a positive supremum; add a constant to it")
 	}

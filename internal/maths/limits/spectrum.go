@@ -60,6 +60,17 @@ func (p *Pair) spike(delta float64, edge resolvent) resolvent {
 	return p.above(edge.logGap, func(r resolvent) float64 { return delta*r.tilt - 1 })
 }
 
+// NearTau returns the probability that T_s(Y) is within 5% of its supremum.
+// Where that is tiny, the bulk of a finite matrix ends well below its limit.
+func (p *Pair) NearTau() (probability float64) {
+	for i, t := range p.Spectral {
+		if t >= 0.95*p.Tau {
+			probability += p.Table.W0[i]
+		}
+	}
+	return probability
+}
+
 // Threshold returns the smallest δ at which ρ_s is positive, or +Inf.
 func (p *Pair) Threshold() float64 { return p.threshold() }
 

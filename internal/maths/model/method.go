@@ -58,8 +58,8 @@ func NoValues() (v Values) {
 
 // Method is an estimator with its theory.
 type Method struct {
-	Name, Meaning string
-	Problems      []string
+	Name     string
+	Problems []string
 	// Uses reports whether a parameter that only some methods have, such as
 	// "spectral" or "t", applies. Spec.Problem and Spec.Init are set. A method
 	// that uses "t" is iterative.
@@ -100,6 +100,7 @@ const (
 	BothFail Notices = 1 << iota
 	Floored
 	NonGaussianDesign
+	RareSupremum    // ρ_s = 0 rests on values of T_s that no feasible sample has
 	StuckAtZero     // the start has no overlap, and no step can gain any
 	NoSpectralStart // the spectral estimate is below its threshold, so the prior mean is the start
 	Diverges

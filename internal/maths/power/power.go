@@ -20,7 +20,6 @@ var quantities = []model.Quantity{model.Overlap, model.Alignment, model.MuV, mod
 // Method lists the power method with the program.
 var Method = model.Method{
 	Name:     "power_gamp",
-	Meaning:  "GAMP as a power method, from the linear estimate to the spectral one",
 	Problems: []string{model.GLM},
 	Uses: func(parameter string, _ model.Spec) bool {
 		return slices.Contains([]string{"t", "linear", "spectral"}, parameter)

@@ -1,6 +1,7 @@
 package preprocess
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,6 +15,9 @@ import (
 // Floor bounds T_s* below. Where μ₂/μ₀ nears 0 it falls without bound, which
 // no eigensolver could follow.
 const Floor = -100
+
+// maxPieces bounds the preimages of a measurement, on whose square the work depends.
+const maxPieces = 500
 
 // nothing is the size below which an integral of squares is quadrature error.
 const nothing = 1e-13
@@ -34,6 +38,9 @@ var informations memo.Table[*Information]
 
 func informationOf(c *channel.Channel, key string) (*Information, error) {
 	return informations.Get(key, func() (*Information, error) {
+		if turns := len(slices.DeleteFunc(slices.Clone(c.Pieces), channel.Piece.Flat)); turns > maxPieces {
+			return nil, fmt.Errorf("it has %d monotone pieces; optimal preprocessors are computed for up to %d", turns, maxPieces)
+		}
 		grid, _ := c.Outputs()
 		in := &Information{channel: c, low: grid[0], high: grid[len(grid)-1]}
 		table, err := c.Tabulate(channel.Probe{Count: 2, Eval: func(y []float64, dst [][quad.Order]float64) {

@@ -59,7 +59,7 @@ func New(components []Component) (*Prior, error) {
 			return nil, fmt.Errorf("the prior has the negative weight %g", c.Weight)
 		}
 		mass += c.Weight
-		power += c.Weight * (c.Mean*c.Mean + c.Variance)
+		power += float64(c.Weight * (float64(c.Mean*c.Mean) + c.Variance)) // unfused, since it enters String
 		if c.Mean != 0 || c.Variance > 0 {
 			nonZero += c.Weight
 		}
@@ -73,16 +73,17 @@ func New(components []Component) (*Prior, error) {
 	case !(power/mass > 0 && power/mass <= math.MaxFloat64):
 		return nil, errors.New("the prior cannot be scaled to E X² = 1; give values and weights of ordinary size")
 	}
-	p, total := &Prior{identity: fmt.Sprint(components)}, 0.0
+	p, total := new(Prior), 0.0
 	for _, c := range components {
 		p.Components = append(p.Components, Component{c.Weight / mass, c.Mean * math.Sqrt(mass/power), c.Variance * mass / power})
 		total += c.Weight / mass
 		p.cumulative = append(p.cumulative, total)
 	}
+	p.identity = fmt.Sprint(p.Components)
 	return p, nil
 }
 
-// String identifies the prior by the numbers that it was given.
+// String identifies the prior, whatever its name or the scale of its table.
 func (p *Prior) String() string { return p.identity }
 
 // Mean returns E X.

@@ -53,6 +53,13 @@ func TestSignalsHaveUnitPowerAndAreNeverZero(t *testing.T) {
 	}
 }
 
+func TestOneLawHasOneIdentity(t *testing.T) {
+	table, _ := New([]Component{{3, 2, 0}, {3, -2, 0}})
+	if table.String() != family(t, 1, 0.5).String() || table.String() == family(t, 1, 0.5000001).String() {
+		t.Errorf("the table is %v, and the binary prior %v", table, family(t, 1, 0.5))
+	}
+}
+
 func TestDegeneratePriorsAreRefused(t *testing.T) {
 	for cause, components := range map[string][]Component{
 		"only one value": Families[1].Components(1), "degenerate": Families[2].Components(0), "below": Families[2].Components(1e-9),

@@ -140,16 +140,6 @@ func Adapt(panels []Panel, components int, f Integrand) (Rule, error) {
 	return rule, nil
 }
 
-// Integrate returns the integral of a scalar function over the panels.
-func Integrate(panels []Panel, f func(float64) float64) (float64, error) {
-	rule, err := Adapt(panels, 1, func(x []float64, values [][Order]float64) {
-		for i := range x {
-			values[0][i] = f(x[i])
-		}
-	})
-	return rule.Sum(0), err
-}
-
 func (s Sample) addMagnitudes(totals []float64) {
 	for k := range s.Values {
 		for i, v := range &s.Values[k] {

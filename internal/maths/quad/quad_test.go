@@ -6,6 +6,15 @@ import (
 	"testing"
 )
 
+func integrate(panels []Panel, f func(float64) float64) (float64, error) {
+	rule, err := Adapt(panels, 1, func(x []float64, values [][Order]float64) {
+		for i := range x {
+			values[0][i] = f(x[i])
+		}
+	})
+	return rule.Sum(0), err
+}
+
 func TestIntegralsMatchClosedForms(t *testing.T) {
 	for _, c := range []struct {
 		name            string
@@ -19,7 +28,7 @@ func TestIntegralsMatchClosedForms(t *testing.T) {
 		{"logarithm", math.Log, 0, 1, -1, 1e-7},
 		{"oscillation", func(x float64) float64 { return math.Sin(200 * x) }, 0, 1, (1 - math.Cos(200)) / 200, 1e-10},
 	} {
-		if got, err := Integrate([]Panel{{c.from, c.to}}, c.f); err != nil || math.Abs(got/c.want-1) > c.tolerance {
+		if got, err := integrate([]Panel{{c.from, c.to}}, c.f); err != nil || math.Abs(got/c.want-1) > c.tolerance {
 			t.Errorf("%s: got %v, %v; want %v", c.name, got, err, c.want)
 		}
 	}
@@ -31,7 +40,7 @@ func TestDivergentIntegralsAreRefused(t *testing.T) {
 		"pole": func(x float64) float64 { return math.Pow(x-0.3, -2) },
 		"NaN":  func(x float64) float64 { return math.Sqrt(x - 0.5) },
 	} {
-		if got, err := Integrate([]Panel{{0, 1}}, f); !errors.Is(err, ErrUnresolved) {
+		if got, err := integrate([]Panel{{0, 1}}, f); !errors.Is(err, ErrUnresolved) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}

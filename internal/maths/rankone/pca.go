@@ -14,7 +14,6 @@ import (
 // PCA lists the top eigenvector with the program.
 var PCA = model.Method{
 	Name:      "pca",
-	Meaning:   "the top eigenvector of the spiked matrix",
 	Problems:  []string{model.RankOne},
 	Uses:      func(string, model.Spec) bool { return false },
 	Predicted: []model.Quantity{model.Overlap, model.Lambda1, model.Lambda2},
