@@ -74,6 +74,9 @@ func (c *New) Run(env *Env) error {
 	if _, err := os.Stat(filepath.Join(env.resultsDir(name), results.ManifestFile)); err == nil {
 		env.Console.Warn(fmt.Sprintf("%s holds earlier results, which running this manifest will replace", env.resultsDir(name)))
 	}
+	if bytes.Contains(text, []byte("[[claim]]")) {
+		env.Console.Info("the copy keeps its [[claim]] tables; if you change the model, revise or delete them, or the check will fail")
+	}
 	env.Console.Info(fmt.Sprintf("wrote %s; run it with: reproduce %s", path, shellquote.Join(name)))
 	return nil
 }

@@ -12,9 +12,6 @@ import (
 	"linspec/pipeline"
 )
 
-// TrialDigits is what is kept of a trial's values, which are computed in float32.
-const TrialDigits = 7
-
 // A source is the trials under one cache key. A record holds, for each step of
 // the trajectory, the status and then the quantities.
 type source struct {
@@ -36,7 +33,7 @@ func (p *Plan) source(point *schema.Point, optional bool) *source {
 	if optional {
 		kind, quantities = OptionalKind, point.Method.Optional
 	}
-	key := pipeline.KeyOf(kind, fmt.Sprint(point.TrialKey(), quantities, TrialDigits))
+	key := pipeline.KeyOf(kind, fmt.Sprint(point.TrialKey(), quantities, number.TrialDigits))
 	s := p.sourced[key]
 	if s == nil {
 		s = &source{point: point, optional: optional, quantities: quantities, task: new(pipeline.Task)}
@@ -54,7 +51,7 @@ func (s *source) encode(outcomes []model.Outcome) []float64 {
 	for i := range outcomes {
 		record = append(record, float64(outcomes[i].Status))
 		for _, q := range s.quantities {
-			record = append(record, number.Round(outcomes[i].Values[q], TrialDigits))
+			record = append(record, number.Round(outcomes[i].Values[q], number.TrialDigits))
 		}
 	}
 	return record

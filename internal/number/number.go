@@ -9,6 +9,9 @@ import (
 // Digits is the number of significant digits kept of a range's values, of theory and of summaries.
 const Digits = 10
 
+// TrialDigits is the number kept of a trial's values, which are computed in float32.
+const TrialDigits = 7
+
 // Round returns v to the given significant digits, so that it prints short and reads back exactly.
 func Round(v float64, digits int) float64 {
 	var buffer [32]byte

@@ -13,6 +13,7 @@ import (
 	"linspec/internal/compute"
 	"linspec/internal/maths/matrix"
 	"linspec/internal/maths/model"
+	"linspec/internal/number"
 	"linspec/internal/results"
 	"linspec/internal/schema"
 )
@@ -126,7 +127,7 @@ func Forecast(p *schema.Point, optional bool) (matrix.Cost, error) {
 
 // compareTrials names the rows that the stopping rule does not account for, and compares those that were recomputed.
 func compareTrials(f *File, points []*Point) (foreign bool) {
-	t := quantityTable(compute.TrialDigits, false)
+	t := quantityTable(number.TrialDigits, false)
 	t.columns = append(t.columns, "the status' number")
 	var stored, fresh []row
 	for _, p := range points {

@@ -105,7 +105,7 @@ func WriteTrials(w io.Writer, sets []TrialSet) error {
 
 // WriteEntries writes a row for each entry.
 func WriteEntries(w io.Writer, sets []EntrySet) error {
-	const digits = 7 // of float32
+	const digits = number.TrialDigits
 	t := newTableWriter(w, sets, func(s *EntrySet) schema.Settings { return s.Settings }, "trial", "x", "x_l", "x_s")
 	for _, set := range sets {
 		line := cells(t.begin(set.Settings), float64(set.Trial))

@@ -27,11 +27,8 @@ const (
 	gridTail  = 5      // widths beyond which the prior or the likelihood is dropped
 )
 
-// The Gauss–Legendre rule of a cell, on [0, 1].
-var (
-	cellNodes   = [...]float64{0.06943184420297371, 0.33000947820757187, 0.6699905217924281, 0.9305681557970262}
-	cellWeights = [...]float64{0.17392742256872692, 0.32607257743127305, 0.32607257743127305, 0.17392742256872692}
-)
+// The Gauss–Legendre rule of a cell, on [0, 1], in increasing order.
+var cellNodes, cellWeights = quad.Legendre(4, 0, 1)
 
 // widthsAcross returns how many widths of the likelihood the link climbs on a panel.
 func (c *Channel) widthsAcross(p Piece) float64 {

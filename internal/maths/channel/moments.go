@@ -135,11 +135,9 @@ func (c *Channel) noiselessPosterior(y, mean, sd float64) Moments {
 	var m Moments
 	for _, p := range c.panels {
 		if p.Flat() && y == p.Start {
-			a, b := (p.From-mean)/sd, (p.To-mean)/sd
-			mass := normalMass(a, b)
-			m.M0 += mass
-			m.M1 += quad.Normal(a) - quad.Normal(b)
-			m.M2 += mass + a*quad.Normal(a) - b*quad.Normal(b)
+			a, b, side := towardsTail((p.From-mean)/sd, (p.To-mean)/sd)
+			m.addTail(a, side, 1)
+			m.addTail(b, side, -1)
 		}
 	}
 	if m.M0 > 0 {
@@ -150,14 +148,6 @@ func (c *Channel) noiselessPosterior(y, mean, sd float64) Moments {
 		m.add(w, quad.Normal(w)*likelihood/sd)
 	})
 	return m
-}
-
-// normalMass returns P(a < W < b), from the nearer tail so that it does not cancel.
-func normalMass(a, b float64) float64 {
-	if a+b < 0 {
-		a, b = -b, -a
-	}
-	return (math.Erfc(a/math.Sqrt2) - math.Erfc(b/math.Sqrt2)) / 2
 }
 
 // steepness returns |f′(g)| by a central difference that stays within g's piece.

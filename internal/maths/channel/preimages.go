@@ -47,10 +47,7 @@ func withinIntervals(ends []float64, mean, perSD float64) (first, variance float
 	var m Moments
 	nearest := math.Inf(1)
 	for i := 0; i < len(ends); i += 2 {
-		a, b, side := (ends[i]-mean)*perSD, (ends[i+1]-mean)*perSD, 1.0
-		if a+b < 0 {
-			a, b, side = -b, -a, -1
-		}
+		a, b, side := towardsTail((ends[i]-mean)*perSD, (ends[i+1]-mean)*perSD)
 		switch {
 		case a < -window:
 			return 0, 1
@@ -70,6 +67,14 @@ func withinIntervals(ends []float64, mean, perSD float64) (first, variance float
 		return nearest + 1/nearest, 1 / (nearest * nearest)
 	}
 	return m.meanAndVariance()
+}
+
+// towardsTail mirrors an interval to the positive side, where a difference of tails does not cancel.
+func towardsTail(from, to float64) (a, b, side float64) {
+	if from+to < 0 {
+		return -to, -from, -1
+	}
+	return from, to, 1
 }
 
 // addTail adds a multiple of the moments of W on side·W > a.

@@ -24,12 +24,18 @@ const (
 // ErrUnresolved reports an integral that is infinite, or too rough to compute.
 var ErrUnresolved = errors.New("the integral does not converge")
 
+// Legendre returns the increasing nodes of an n-point Gauss–Legendre rule, with their weights.
+func Legendre(n int, from, to float64) (x, w []float64) {
+	x, w = make([]float64, n), make([]float64, n)
+	gonum.Legendre{}.FixedLocations(x, w, from, to)
+	slices.Sort(x) // the weights are symmetric
+	return x, w
+}
+
 // The rule on [−1, 1], and the weights that extract the two highest coefficients.
 var nodes, weights, highest = func() (x, w [Order]float64, top [2][Order]float64) {
-	gonum.Legendre{}.FixedLocations(x[:], w[:], -1, 1)
-	if x[0] > x[1] {
-		slices.Reverse(x[:])
-	}
+	places, masses := Legendre(Order, -1, 1)
+	x, w = [Order]float64(places), [Order]float64(masses)
 	for i, t := range x {
 		previous, p := 1.0, t
 		for k := 1.0; k < Order-1; k++ {
