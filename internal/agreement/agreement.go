@@ -9,6 +9,7 @@ package agreement
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -112,6 +113,7 @@ func (c *Case) add(m Marker, x float64, q *schema.Quantity, point *replay.Point,
 	id := point.Settings.ID()
 	row, stored := rows[id+q.Name]
 	m.Quantity, m.Point, m.X, m.Failed = q.Name, point.Settings.String(), number.JSON(x), row.Failed
+	m.D = point.Spec.D
 	m.Mean, m.StdErr, m.Theory = number.JSON(row.Mean), number.JSON(row.StdErr), number.JSON(row.Theory)
 	p := pending{Marker: m, quantity: q, point: point}
 	switch {
@@ -253,6 +255,13 @@ func (m pending) judge(level Level) Marker {
 		m.Judgement = parts[0]
 	default:
 		m.Judgement = derive(m.quantity, m.limits, parts)
+	}
+	if m.Verdict == Agrees && m.tooCoarse(m.quantity) {
+		m.Verdict, m.Thin = Undecided, true
+		if m.quantity.Derive != nil {
+			m.Reason = "the means that it follows from agree"
+		}
+		m.Reason += fmt.Sprintf(", but a resolution of %s is too coarse to test %s", m.Resolution.Rough(), m.Quantity)
 	}
 	return m.Marker
 }

@@ -22,6 +22,7 @@ type limit struct {
 
 	rungs        []rung // in order of d
 	small, large rung   // the two that bound the limit; n is 0 if no two do
+	failing      bool   // whether some dimension lost its rung to failed trials
 	allowed      interval
 	margin       float64 // for the solvers' precision and the prediction's own error
 }
@@ -31,13 +32,15 @@ const mostFailed = 0.1
 
 // weigh bounds the limit from the trials at hand. Which rungs it uses depends on their sizes, not on their values.
 func (l *limit) weigh(level Level) {
-	l.rungs, l.small, l.large = nil, rung{}, rung{}
+	l.rungs, l.small, l.large, l.failing = nil, rung{}, rung{}, false
 	dimensions := slices.AppendSeq(slices.Collect(maps.Keys(l.step.stored)), maps.Keys(l.step.fresh))
 	slices.Sort(dimensions)
 	for _, d := range slices.Compact(dimensions) {
 		stored, fresh := l.step.stored[d], l.step.fresh[d]
 		values := append(valuesOf(l.quantity.ID, stored), valuesOf(l.quantity.ID, fresh)...)
-		if n := len(values); n >= leastTrials && float64(n) >= (1-mostFailed)*float64(len(stored)+len(fresh)) {
+		if n := len(values); float64(n) < (1-mostFailed)*float64(len(stored)+len(fresh)) {
+			l.failing = true
+		} else if n >= leastTrials {
 			mean, spread := stat.MeanStdDev(values, nil)
 			l.rungs = append(l.rungs, rung{d, n, mean, spread})
 		}
@@ -98,25 +101,30 @@ func (l *limit) judge(p *replay.Point, level Level) Judgement {
 	}
 	if l.bounded() {
 		j.Low, j.High, j.Rate = number.JSON(l.allowed.low), number.JSON(l.allowed.high), number.JSON(l.allowed.rate)
-		j.Resolution, j.FarGap = number.JSON(l.resolution()), number.JSON(l.large.mean-l.theory)
+		j.Resolution, j.FarGap, j.FarD = number.JSON(l.resolution()), number.JSON(l.large.mean-l.theory), l.large.d
 	}
 	own, stray := l.own(p, level)
 	trend := fmt.Sprintf("the gap is %s at d = %d and %s at d = %d", gap(l.small.mean-l.theory), l.small.d, gap(l.large.mean-l.theory), l.large.d)
+	if l.large.d < p.Spec.D {
+		trend += fmt.Sprintf(" (both below the marker's d = %d)", p.Spec.D)
+	}
 	switch {
 	case stray != "":
 		j.Verdict, j.Reason = Disagrees, stray
+	case !l.bounded() && l.failing:
+		j.Reason = "too few trials succeeded at two dimensions far enough apart"
 	case !l.bounded():
-		j.Reason = "too few trials succeeded, or fitted the budget, at two dimensions far enough apart"
+		j.Thin, j.Reason = true, "too few trials fitted the budget at two dimensions far enough apart"
 	case l.strain() > 1 && l.outOfReach() != "":
 		j.Reason = trend + ": " + l.outOfReach()
 	case l.strain() > 1:
 		j.Verdict, j.Reason = Disagrees, fmt.Sprintf("%s, which puts the limit between %s and %s", trend, j.Low, j.High)
 	case l.departs(l.large, level) && math.Abs(l.large.mean-l.theory) >= math.Abs(l.small.mean-l.theory):
-		j.Reason = trend + ": it has not begun to shrink, but is within what finite size allows"
+		j.Thin, j.Reason = true, trend+": it has not begun to shrink, but is within what finite size allows"
 	case l.departs(l.large, level) || own.n > 0 && l.departs(own, level):
 		j.Verdict, j.Reason = Converging, trend
 	case l.powerless(level):
-		j.Reason = trend + ", but the trials vary too much to test it"
+		j.Thin, j.Reason = true, trend+", but the trials vary too much to test it"
 	default:
 		j.Verdict, j.Reason = Agrees, trend
 	}

@@ -3,6 +3,7 @@ package agreement
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"linspec/internal/maths/model"
 	"linspec/internal/number"
@@ -36,6 +37,8 @@ var none = number.JSON(math.NaN())
 // Marker is one marker of a figure, judged.
 type Marker struct {
 	Panel    int         `json:"panel"`
+	Label    string      `json:"panel_label"` // as the figure has it, such as "(a)"; the caller sets it
+	D        int         `json:"d"`
 	Series   int         `json:"series"` // within the panel, from 0
 	Quantity string      `json:"quantity"`
 	Point    string      `json:"point"` // as arguments for `reproduce simulate`
@@ -58,7 +61,9 @@ type Judgement struct {
 	Low        number.JSON `json:"low"`
 	High       number.JSON `json:"high"`
 	Rate       number.JSON `json:"rate"`
-	FarGap     number.JSON `json:"far_gap"` // mean − theory at the larger of the two dimensions that bound the limit
+	FarGap     number.JSON `json:"far_gap"`      // mean − theory at the larger of the two dimensions that bound the limit
+	FarD       int         `json:"far_d"`        // that dimension, or 0
+	Thin       bool        `json:"needs_budget"` // undecided for want of trials or of a larger d, which more budget buys
 	Evidence   []Evidence  `json:"evidence,omitempty"`
 }
 
@@ -91,9 +96,12 @@ func inputs(q *schema.Quantity, m *model.Method) (needed []*schema.Quantity) {
 // right if they are. Near a pole its own errors would mean nothing. Its bounds are those over the corners of theirs.
 func derive(q *schema.Quantity, limits []*limit, parts []Judgement) Judgement {
 	j := withoutBounds(NotJudged, "")
+	j.FarD = parts[0].FarD
 	for i, part := range parts {
+		j.FarD = min(j.FarD, part.FarD)
 		if j.Evidence = append(j.Evidence, part.Evidence...); part.Verdict > j.Verdict {
 			j.Verdict, j.Reason = part.Verdict, "it follows from the means; for "+limits[i].quantity.Name+", "+part.Reason
+			j.Thin = part.Thin
 		}
 	}
 	v, far := model.NoValues(), model.NoValues()
@@ -112,3 +120,23 @@ func derive(q *schema.Quantity, limits []*limit, parts []Judgement) Judgement {
 	j.Low, j.High, j.Resolution = number.JSON(low), number.JSON(high), number.JSON(max(high-theory, theory-low))
 	return j
 }
+
+// coarsestShare is the share of a large prediction that its resolution may be, and still count as agreement.
+const coarsestShare = 0.1
+
+// tooCoarse reports whether a marker's bounds are too wide to say anything about its quantity.
+// A quantity with poles is measured by its angle, in which a large value is an ordinary one.
+func (m *Marker) tooCoarse(q *schema.Quantity) bool {
+	theory, resolution := float64(m.Theory), float64(m.Resolution)
+	switch {
+	case q.Poles:
+		theory = math.Atan(theory)
+		resolution = max(math.Atan(float64(m.High))-theory, theory-math.Atan(float64(m.Low)))
+	case strings.HasSuffix(q.Name, "_pct"):
+		theory, resolution = theory/100, resolution/100
+	}
+	return !(resolution <= max(coarsest, coarsestShare*math.Abs(theory)))
+}
+
+// TestedBelow reports whether both dimensions that bound the limit are smaller than the marker's own.
+func (m *Marker) TestedBelow() bool { return m.FarD > 0 && m.FarD < m.D }

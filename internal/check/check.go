@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -37,6 +38,7 @@ const (
 type Subject struct {
 	*manifest.Experiment
 	Dir        string // of its results
+	Rerun      string // the command that brings them up to date
 	FigurePath func(chart.Format) string
 }
 
@@ -66,14 +68,17 @@ type Result struct {
 
 // Experiment is the outcome for one experiment.
 type Experiment struct {
-	Name    string                 `json:"name"`
-	Passed  bool                   `json:"passed"`
-	Match   replay.Match           `json:"replay"`
-	Files   []replay.File          `json:"files"`
-	Stale   []string               `json:"stale_figures"` // that are missing, or not what the results draw
-	Markers []agreement.Marker     `json:"markers"`
-	Engines []agreement.Comparison `json:"engines"`
-	Claims  []claim.Result         `json:"claims"`
+	Name         string                 `json:"name"`
+	Passed       bool                   `json:"passed"`
+	Match        replay.Match           `json:"replay"`
+	Files        []replay.File          `json:"files"`
+	Stale        []string               `json:"stale_figures"` // that are missing, or not what the results draw
+	Markers      []agreement.Marker     `json:"markers"`
+	Engines      []agreement.Comparison `json:"engines"`
+	Claims       []claim.Result         `json:"claims"`
+	FailedTrials int                    `json:"failed_trials"` // that are stored
+
+	outdated string // how the manifest has changed, if it asks for other results
 
 	Subject Subject `json:"-"`
 	// Figure is that of the stored results, or nil if they do not make one.
@@ -107,6 +112,7 @@ func Run(ctx context.Context, subjects []Subject, options Options) (*Result, err
 		r.count(found.Work)
 		// Scripts get empty lists, not null.
 		e.Markers, e.Engines = append([]agreement.Marker{}, found.Markers...), append([]agreement.Comparison{}, found.Engines...)
+		e.labelPanels()
 		e.Stale, e.Claims = append([]string{}, e.Stale...), append([]claim.Result{}, e.Claims...)
 		e.Passed = e.Match != replay.Different && e.Count(agreement.Disagrees) == 0 && !e.enginesDiffer() &&
 			!slices.ContainsFunc(e.Claims, func(c claim.Result) bool { return !c.AsRecorded() })
@@ -132,7 +138,7 @@ func (e *Experiment) replay(ctx context.Context, seconds float64, options comput
 	if err != nil {
 		return nil, err
 	}
-	e.Files, e.Match = replayed.Files, replayed.Match()
+	e.Files, e.Match, e.FailedTrials, e.outdated = replayed.Files, replayed.Match(), replayed.Failed, replayed.Outdated
 	var group errgroup.Group
 	group.SetLimit(options.Jobs)
 	group.Go(func() error { return e.redraw(replayed.Stored) })
@@ -164,10 +170,38 @@ func (e *Experiment) redraw(stored *results.Results) error {
 	return nil
 }
 
+// labelPanels names each marker's panel as the figure does: by its letter, or else by its number.
+func (e *Experiment) labelPanels() {
+	letters, sharing := map[int]string{}, map[string][]int{}
+	if e.Figure != nil {
+		for i, row := range e.Subject.Rows() {
+			for j, p := range row {
+				letter := chart.PlainText(e.Figure.Rows[i][j].Letter)
+				letters[p.Number], sharing[letter] = letter, append(sharing[letter], p.Number)
+			}
+		}
+	}
+	for i := range e.Markers {
+		m := &e.Markers[i]
+		switch letter := letters[m.Panel]; {
+		case letter == "":
+			m.Label = strconv.Itoa(m.Panel)
+		case len(sharing[letter]) > 1:
+			m.Label = fmt.Sprintf("(%s) part %d", letter, 1+slices.Index(sharing[letter], m.Panel))
+		default:
+			m.Label = "(" + letter + ")"
+		}
+	}
+}
+
 // Count returns the number of markers with a verdict.
-func (e *Experiment) Count(v agreement.Verdict) (n int) {
-	for _, m := range e.Markers {
-		if m.Verdict == v {
+func (e *Experiment) Count(v agreement.Verdict) int {
+	return e.countFunc(func(m *agreement.Marker) bool { return m.Verdict == v })
+}
+
+func (e *Experiment) countFunc(counts func(*agreement.Marker) bool) (n int) {
+	for i := range e.Markers {
+		if counts(&e.Markers[i]) {
 			n++
 		}
 	}

@@ -146,7 +146,7 @@ func TestStoredMarkersAreEvidence(t *testing.T) {
 func TestNoPowerIsNoAgreement(t *testing.T) {
 	p := newProject(t, leaky)
 	r := p.check(time.Microsecond)
-	p.expect(r, true, "a random sample of 0 of 30 rows", "not compared")
+	p.expect(r, true, "a random sample of 0 of 30 rows", "not compared", "The check passed, but 5 of 6 markers are undecided. Try a larger --budget.")
 	expectVerdict(t, r, "rho_l", 8, agreement.Undecided)
 }
 

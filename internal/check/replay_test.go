@@ -132,10 +132,16 @@ func TestManifestMustMatchTheResults(t *testing.T) {
 	p.write("experiments/mine.toml", strings.Replace(leaky, "Leaky", "Renamed", 1))
 	p.expect(p.check(replayOnly), true, "only in wording", "`reproduce plot` redraws")
 	p.write("experiments/mine.toml", strings.Replace(leaky, "0.4\n", "0.5\n", 1))
-	p.expect(p.check(replayOnly), false, "manifest.toml: it has", "noise_var=0.5")
+	r := p.check(replayOnly)
+	p.expect(r, false, "mine: Leaky\n  FAIL  Replay     the manifest has changed since the run (noise_var has 0.5 in place of 0.4); run `reproduce mine`\n\nThe check FAILED")
+	if r.Trials > 0 {
+		t.Errorf("%d trials were run for outdated results", r.Trials)
+	}
+	p.write("experiments/mine.toml", strings.Replace(leaky, "[1, 8]", "[1, 2, 3, 4, 5, 8]", 1))
+	p.expect(p.check(replayOnly), false, "(delta gains 2, 3, …)")
 	p.write("experiments/mine.toml", leaky)
 	p.write("results/mine/manifest.toml", strings.Replace(p.read("results/mine/manifest.toml"), "trials = 15", "trials = 16", 1))
-	p.expect(p.check(replayOnly), false, "with 16 trials where the manifest has")
+	p.expect(p.check(replayOnly), false, "trials has 15 in place of 16")
 }
 
 func TestClaimMustHaveItsRecordedOutcome(t *testing.T) {

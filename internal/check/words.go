@@ -40,7 +40,10 @@ var maxDetails = map[State]int{Pass: 4, Caveat: 4, Fail: 20}
 
 // Parts words an experiment's outcome.
 func (e *Experiment) Parts() []Part {
-	parts := []Part{e.replayPart(), e.figuresPart(), e.agreementPart(), e.enginesPart()}
+	if e.outdated != "" {
+		return []Part{{Name: "Replay", State: Fail, Summary: e.outdated + "; run `" + e.Subject.Rerun + "`"}}
+	}
+	parts := append(e.trialsParts(), e.replayPart(), e.figuresPart(), e.agreementPart(), e.enginesPart())
 	for i := range parts {
 		if p, most := &parts[i], maxDetails[parts[i].State]; len(p.Details) > most+1 {
 			p.Details = append(p.Details[:most], fmt.Sprintf("and %d more; `reproduce check --json` lists them", len(p.Details)-most))
@@ -49,21 +52,41 @@ func (e *Experiment) Parts() []Part {
 	return parts
 }
 
-// Parts words the outcome over all experiments, without details.
-func (r *Result) Parts() []Part {
+// pooled returns all experiments as one.
+func (r *Result) pooled() *Experiment {
 	all := new(Experiment)
 	for _, e := range r.Experiments {
-		all.Match, all.Files = max(all.Match, e.Match), append(all.Files, e.Files...)
+		all.Match, all.Files, all.FailedTrials = max(all.Match, e.Match), append(all.Files, e.Files...), all.FailedTrials+e.FailedTrials
 		all.Markers, all.Engines, all.Claims = append(all.Markers, e.Markers...), append(all.Engines, e.Engines...), append(all.Claims, e.Claims...)
 	}
-	parts := []Part{all.replayPart(), all.agreementPart(), all.enginesPart(), all.claimsPart()}
+	return all
+}
+
+// Parts words the outcome over all experiments, without details.
+func (r *Result) Parts() []Part {
+	if len(r.Experiments) == 1 && r.Experiments[0].outdated != "" {
+		return r.Experiments[0].Parts()
+	}
+	all := r.pooled()
+	parts := append(all.trialsParts(), all.replayPart(), all.agreementPart(), all.enginesPart(), all.claimsPart())
 	for i := range parts {
 		parts[i].Details = nil
 	}
 	return parts
 }
 
-// Verdict is the outcome in one sentence.
+// State is that of the headline: a pass with failed trials or undecided markers has a caveat.
+func (r *Result) State() State {
+	switch {
+	case !r.Passed:
+		return Fail
+	case r.pooled().reservations() != nil:
+		return Caveat
+	}
+	return Pass
+}
+
+// Verdict is the headline: the outcome, what weakens a pass, and whether more budget would help.
 func (r *Result) Verdict() string {
 	var failed []string
 	for _, e := range r.Experiments {
@@ -74,7 +97,46 @@ func (r *Result) Verdict() string {
 	if len(failed) > 0 {
 		return "The check FAILED for " + english.WordSeries(failed, "and") + "."
 	}
-	return "The check passed."
+	all := r.pooled()
+	reservations := all.reservations()
+	if reservations == nil {
+		return "The check passed."
+	}
+	verdict := "The check passed, but " + english.WordSeries(reservations, "and") + "."
+	switch thin := all.countFunc(func(m *agreement.Marker) bool { return m.Thin }); thin {
+	case 0:
+		return verdict
+	case all.Count(agreement.Undecided):
+		return verdict + " Try a larger --budget."
+	default:
+		return fmt.Sprintf("%s A larger --budget may decide %d of them.", verdict, thin)
+	}
+}
+
+func (e *Experiment) reservations() (all []string) {
+	if e.FailedTrials > 0 {
+		all = append(all, e.failures())
+	}
+	if n := e.Count(agreement.Undecided); n > 0 {
+		all = append(all, fmt.Sprintf("%d of %s %s undecided", n, count(len(e.Markers), "marker"), english.PluralWord(n, "is", "are")))
+	}
+	return all
+}
+
+func (e *Experiment) failures() string { return count(e.FailedTrials, "stored trial") + " failed" }
+
+// trialsParts is empty unless stored trials failed.
+func (e *Experiment) trialsParts() []Part {
+	if e.FailedTrials == 0 {
+		return nil
+	}
+	p := Part{Name: "Trials", State: Caveat, Summary: e.failures() + "; the means leave out such trials, and " + results.TrialsFile + " has their status"}
+	for _, m := range e.Markers {
+		if detail := fmt.Sprintf("panel %s at %s: %d failed", m.Label, m.Place, m.Failed); m.Failed > 0 && !slices.Contains(p.Details, detail) {
+			p.Details = append(p.Details, detail)
+		}
+	}
+	return []Part{p}
 }
 
 func count(n int, thing string) string { return english.Plural(n, thing, "") }
@@ -140,6 +202,9 @@ func (e *Experiment) agreementPart() Part {
 		}
 	}
 	p.Summary = fmt.Sprintf("%s: %s%s", count(len(e.Markers), "marker"), strings.Join(counts, ", "), e.resolution())
+	if n := e.countFunc((*agreement.Marker).TestedBelow); n > 0 {
+		p.Summary += fmt.Sprintf("; for %d the limit was bounded at a smaller d than the marker's (--budget raises it)", n)
+	}
 	for _, listed := range []struct {
 		agreement.Verdict
 		state State
@@ -152,31 +217,30 @@ func (e *Experiment) agreementPart() Part {
 			}
 		}
 	}
-	if slices.ContainsFunc(e.Markers, func(m agreement.Marker) bool { return m.Failed > 0 }) {
-		if p.Details = append(p.Details, "some stored trials failed, and are not in the means"); p.State == Pass {
-			p.State = Caveat
-		}
-	}
 	return p
 }
 
 // Describe words a marker's verdict.
 func Describe(m agreement.Marker) string {
-	return fmt.Sprintf("panel %d, %s at %s: %s with theory %s; %s", m.Panel, m.Quantity, m.Place, m.Verdict, m.Theory, m.Reason)
+	return fmt.Sprintf("panel %s, %s at %s: %s with theory %s; %s", m.Label, m.Quantity, m.Place, m.Verdict, m.Theory, m.Reason)
 }
 
 // resolution sums up that of the markers which agree. Derived quantities have other units, and are left out.
 func (e *Experiment) resolution() string {
 	var all []float64
+	scale := ""
 	for _, m := range e.Markers {
 		if q, _ := schema.LookupQuantity(m.Quantity); m.Verdict == agreement.Agrees && q.Derive == nil {
-			all = append(all, number.Round(float64(m.Resolution), 2))
+			size := max(1, math.Abs(float64(m.Theory)))
+			if all = append(all, number.Round(float64(m.Resolution)/size, 2)); size > 1 {
+				scale = ", relative for values over 1"
+			}
 		}
 	}
 	if slices.Sort(all); len(all) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; those that agree are resolved to %v (median), %v at worst", all[len(all)/2], all[len(all)-1])
+	return fmt.Sprintf("; those that agree are resolved to %v (median), %v at worst%s", all[len(all)/2], all[len(all)-1], scale)
 }
 
 func (e *Experiment) enginesPart() Part {
@@ -200,7 +264,7 @@ func (e *Experiment) enginesPart() Part {
 	if p.State == Fail {
 		outcome = "differ"
 	}
-	p.Summary = fmt.Sprintf("lazy and dense %s in %s of each at %s; the largest |z| is %.1f, and %.1f rejects", outcome, count(total, "trial"), count(len(trials), "point"), largest, e.Engines[0].Critical)
+	p.Summary = fmt.Sprintf("lazy and dense %s in %s of each at %s; the largest |z| is %.1f, where one over %.1f would fail", outcome, count(total, "trial"), count(len(trials), "point"), largest, e.Engines[0].Critical)
 	return p
 }
 
@@ -218,7 +282,7 @@ func (e *Experiment) claimsPart() Part {
 	}
 	switch {
 	case len(e.Claims) == 0:
-		p.Summary = "none are stated"
+		p.State, p.Summary = Caveat, "none are stated, so none were tested"
 	case surprises > 0:
 		p.State, p.Summary = Fail, fmt.Sprintf("%s; %s not as the manifests record", p.Summary, english.Plural(surprises, "outcome is", "outcomes are"))
 	case failing > 0:

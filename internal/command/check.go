@@ -10,6 +10,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/kballard/go-shellquote"
+
 	"linspec/internal/chart"
 	"linspec/internal/check"
 	"linspec/internal/schema"
@@ -18,7 +20,7 @@ import (
 // Review is the arguments of a command that checks results.
 type Review struct {
 	Selection
-	Budget time.Duration `default:"10s" help:"The most that each experiment's trials are forecast to take on one core. More replays a larger sample and resolves smaller errors."`
+	Budget time.Duration `default:"10s" help:"The most that each experiment's trials are forecast to take on one core. More replays a larger sample, reaches a larger d and resolves smaller errors."`
 }
 
 // Check runs the check, and leaves it to the caller to show the result.
@@ -37,7 +39,7 @@ func (r Review) Check(ctx context.Context, env *Env) (*check.Result, error) {
 			_, lacking := env.readResults(e)
 			err = errors.Join(err, lacking)
 		}
-		subjects = append(subjects, check.Subject{Experiment: e, Dir: dir, FigurePath: func(f chart.Format) string { return env.figurePath(e.Name, f) }})
+		subjects = append(subjects, check.Subject{Experiment: e, Dir: dir, Rerun: r.rerun(e.Name), FigurePath: func(f chart.Format) string { return env.figurePath(e.Name, f) }})
 	}
 	if err != nil {
 		return nil, err
@@ -48,6 +50,18 @@ func (r Review) Check(ctx context.Context, env *Env) (*check.Result, error) {
 		env.Console.Info(fmt.Sprintf("%d trials computed for the check, in %.1f s", result.Trials, result.Seconds), slog.String("event", "end"))
 	}
 	return result, err
+}
+
+// rerun returns the command that runs an experiment as it was selected, since its name alone would lose a path or an override.
+func (r Review) rerun(name string) string {
+	if len(r.Arguments) == 0 {
+		return shellquote.Join("reproduce", name)
+	}
+	words := append([]string{"reproduce"}, r.Arguments...)
+	if r.Name != "" {
+		words = append(words, "--name", r.Name)
+	}
+	return shellquote.Join(words...)
 }
 
 // exit returns the outcome of a command that has shown a check's result.
@@ -67,7 +81,7 @@ type Check struct {
 
 // Help adds examples.
 func (*Check) Help() string {
-	return `It recomputes the stored trials and theory, tests every marker against its curve with fresh trials at larger d, compares the two engines, and evaluates the manifest's claims. It reads no cache and writes no file. Examples:
+	return `It recomputes the stored trials and theory, tests every marker against its curve with fresh trials at the largest d that --budget allows (which may be below the figure's) and at a sixteenth of that, compares the two engines, and evaluates the manifest's claims. It reads no cache and writes no file. Examples:
 
 	reproduce check paper
 	reproduce check fig2 --markers --budget 1m

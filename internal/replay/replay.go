@@ -3,10 +3,8 @@
 package replay
 
 import (
-	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -23,6 +21,9 @@ type Replay struct {
 	Stored *results.Results
 	Points []*Point
 	Work   compute.Report
+	// Outdated says how the manifest has changed, if it now asks for other results. Nothing is replayed then.
+	Outdated string
+	Failed   int // the stored trials that did not succeed
 }
 
 // Match returns that of the worst file.
@@ -36,6 +37,10 @@ func (r *Replay) Match() (worst Match) {
 // Run recomputes the theory of the results in dir, and as many of their trials as are forecast to take the given seconds.
 func Run(ctx context.Context, e *manifest.Experiment, dir string, seconds float64, options compute.Options) (*Replay, error) {
 	r, plan := new(Replay), compute.NewPlan("")
+	request, outdated := compareManifest(e, dir)
+	if r.Files, r.Outdated = []File{request}, outdated; outdated != "" {
+		return r, nil
+	}
 	s := study.New(plan, e)
 	for _, sample := range s.Samples {
 		optional := len(sample.Measured()) > len(sample.Point.Method.Measured)
@@ -53,13 +58,20 @@ func Run(ctx context.Context, e *manifest.Experiment, dir string, seconds float6
 		trials.find(Different, "%s could not be run: %v", trialLabel(fault.Index, fault.Point.Settings), fault.Cause)
 	}
 	foreign := compareTrials(&trials, r.Points)
-	r.Files = []File{compareManifest(e, dir), trials}
+	r.Files = append(r.Files, trials)
 
 	fresh := s.Results()
 	fresh.Summary = nil
+	failed := map[string]int{} // by trajectory, whose steps are the same trials
 	for _, p := range r.Points {
 		p.Theory = p.sample.Theory.Limits()
-		fresh.Summary = append(fresh.Summary, results.Summarise(p.Settings, p.sample.Measured(), p.Outcomes, &p.Theory.Values)...)
+		key := p.TrialKey()
+		for _, row := range results.Summarise(p.Settings, p.sample.Measured(), p.Outcomes, &p.Theory.Values) {
+			fresh.Summary, failed[key] = append(fresh.Summary, row), max(failed[key], row.Failed)
+		}
+	}
+	for _, n := range failed {
+		r.Failed += n
 	}
 	stored, err := results.Read(dir)
 	if err != nil {
@@ -75,56 +87,4 @@ func Run(ctx context.Context, e *manifest.Experiment, dir string, seconds float6
 		r.Files = append(r.Files, File{Name: results.NotesFile, Match: Different, Findings: []string{fmt.Sprintf("it says %q, but should say %q", stored.Notes, notes)}})
 	}
 	return r, nil
-}
-
-// compareManifest allows the manifest that is stored with the results to differ in what shapes no number.
-func compareManifest(e *manifest.Experiment, dir string) File {
-	f := File{Name: results.ManifestFile}
-	text, err := os.ReadFile(filepath.Join(dir, f.Name))
-	if err == nil && bytes.Equal(text, e.Resolved) {
-		return f
-	}
-	var stored *manifest.Experiment
-	if err == nil {
-		stored, err = manifest.Parse(f.Name, text, manifest.Overrides{})
-	}
-	if err != nil {
-		f.find(Different, "%v", err)
-		return f
-	}
-	was, now := requests(stored), requests(e)
-	for i := range max(len(was), len(now)) {
-		if a, b := at(was, i), at(now, i); a != b {
-			f.find(Different, "it has %s where the manifest has %s; `reproduce run` brings the results up to date", a, b)
-			return f
-		}
-	}
-	f.find(WithinTolerance, "the manifest has changed since the run, but only in wording, layout or claims")
-	return f
-}
-
-func at(requests []string, i int) string {
-	if i < len(requests) {
-		return requests[i]
-	}
-	return "nothing"
-}
-
-// requests lists all that an experiment asks to have computed.
-func requests(e *manifest.Experiment) (all []string) {
-	for _, panel := range e.Panels {
-		for _, s := range panel.Series {
-			for _, p := range s.Grid {
-				request := fmt.Sprintf("%s at %s in panel %d", s.Subject, p.Settings, panel.Number)
-				if s.Markers && panel.X != nil {
-					request += fmt.Sprintf(" with %d trials", p.Trials)
-				}
-				if s.Markers && p.StdErr > 0 {
-					request += fmt.Sprint(" or a standard error of ", p.StdErr)
-				}
-				all = append(all, request)
-			}
-		}
-	}
-	return all
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"html/template"
 	"math"
 
@@ -36,13 +37,33 @@ func (s *section) draw() (err error) {
 	return nil
 }
 
+// FarDimensions words the dimensions of the residuals' lines.
+func (s section) FarDimensions() string {
+	low, high, below := math.MaxInt, 0, ""
+	for _, m := range s.Markers {
+		if m.FarD > 0 {
+			low, high = min(low, m.FarD), max(high, m.FarD)
+		}
+		if m.TestedBelow() {
+			below = "; where that is below the marker’s own d, the line may lie further from 0 than the marker"
+		}
+	}
+	switch high {
+	case 0:
+		return "of which there are none here"
+	case low:
+		return fmt.Sprintf("here d = %d%s", high, below)
+	}
+	return fmt.Sprintf("here from d = %d to %d%s", low, high, below)
+}
+
 // inline returns a figure as markup. That is safe, since an SVG holds all text as outlines.
 func inline(f chart.Figure) (template.HTML, error) {
 	svg, err := chart.Layout(f).Encode(chart.SVG)
 	return template.HTML(svg), err
 }
 
-// residuals redraws a panel less its theory: markers for the stored trials, and a line for the largest d that the check reached.
+// residuals redraws a panel less its theory: markers for the stored trials, and a line for the larger d that bounds the limit.
 func residuals(p *manifest.Panel, drawn chart.Panel, markers []agreement.Marker) (panel chart.Panel, ok bool) {
 	if p.Kind != manifest.Curve {
 		return panel, false
