@@ -40,6 +40,7 @@ func layout(f Figure) (*Drawing, [][]*panelLayout) {
 		y -= title.height() + panelGap/2
 	}
 	for _, row := range rows {
+		spreadLegends(row)
 		y = drawRow(on, row, y) - panelGap/2
 	}
 	note := paragraph(f.Note, roman, smallSize, inner)

@@ -168,3 +168,35 @@ func TestRandomFiguresKeepLegendsClear(t *testing.T) {
 		checkLayout(t, Figure{WidthMM: 85 + 95*rng.Float64(), Rows: [][]Panel{row}})
 	}
 }
+
+func TestLongLegendHasOneSizeAndIsFlatterThanItsPanel(t *testing.T) {
+	var long Panel
+	for _, words := range []int{1, 12, 15, 24} {
+		long.Series = append(long.Series, Series{Label: strings.Repeat("word ", words), Lines: [][]Point{{{0, 0}, {1, 1}}}})
+	}
+	f := Figure{WidthMM: 85, Rows: [][]Panel{{long, {}}}}
+	checkLayout(t, f)
+	_, rows := layout(f)
+	p := rows[0][0]
+	if p.legend.size.Y > p.Size().Y {
+		t.Errorf("the legend is %v tall, and its panel %v", p.legend.size.Y, p.Size().Y)
+	}
+	for _, e := range p.legend.entries {
+		if e.text.size != smallSize {
+			t.Errorf("an entry has size %v", e.text.size)
+		}
+	}
+}
+
+func TestFourVariantsHaveDifferentMarkers(t *testing.T) {
+	for colour := range PaletteSize {
+		seen := map[string]bool{}
+		for variant := range 4 {
+			svg, err := Layout(alone(Panel{Series: []Series{{Colour: colour, Variant: variant, Markers: []Marker{{X: 1, Y: 1}}}}})).Encode(SVG)
+			if err != nil || seen[string(svg)] {
+				t.Errorf("variant %d of colour %d repeats a marker (error: %v)", variant, colour, err)
+			}
+			seen[string(svg)] = true
+		}
+	}
+}

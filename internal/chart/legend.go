@@ -31,21 +31,11 @@ type legend struct {
 
 // legends returns the arrangements that fit a width, from one column to the most.
 func (p *Panel) legends(width vg.Length) []legend {
-	var entries []legendEntry
-	size := vg.Length(legendSize)
-	if len(p.Series)+len(p.Regions) > 5 || width < 100 {
-		size = smallSize
-	}
-	add := func(text string, e legendEntry) {
-		if e.text = paragraph(text, roman, size, width-keyWidth-keyGap-2*legendPadding); e.text.lines != nil {
-			entries = append(entries, e)
-		}
-	}
-	for i := range p.Series {
-		add(p.Series[i].Label, legendEntry{series: &p.Series[i]})
-	}
-	for i := range p.Regions {
-		add(p.Regions[i].Label, legendEntry{region: &p.Regions[i]})
+	entries := p.legendEntries(legendSize, width)
+	// All entries have one size, so all shrink if one is too long for a line.
+	if len(p.Series)+len(p.Regions) > 5 || width < 100 ||
+		slices.ContainsFunc(entries, func(e legendEntry) bool { return len(e.text.lines) > 1 || e.text.size < legendSize }) {
+		entries = p.legendEntries(smallSize, width)
 	}
 	if p.Legend == Hidden {
 		return nil
@@ -57,6 +47,21 @@ func (p *Panel) legends(width vg.Length) []legend {
 		}
 	}
 	return legends
+}
+
+func (p *Panel) legendEntries(size, width vg.Length) (entries []legendEntry) {
+	add := func(text string, e legendEntry) {
+		if e.text = paragraph(text, roman, size, width-keyWidth-keyGap-2*legendPadding); e.text.lines != nil {
+			entries = append(entries, e)
+		}
+	}
+	for i := range p.Series {
+		add(p.Series[i].Label, legendEntry{series: &p.Series[i]})
+	}
+	for i := range p.Regions {
+		add(p.Regions[i].Label, legendEntry{region: &p.Regions[i]})
+	}
+	return entries
 }
 
 func arrange(entries []legendEntry, perColumn int) legend {
@@ -138,8 +143,34 @@ func (p *panelLayout) placeLegend(mayStretch bool) {
 		p.legend, p.legendAt = inside[0], corner
 		return
 	}
-	below := p.legends(p.cellWidth)
-	p.legend, p.legendBelow = below[len(below)-1], true
+	p.putLegendBelow(p.cellLeft, p.cellWidth)
+}
+
+// putLegendBelow sets the legend under the panel, as flat as a stretch of the row allows.
+func (p *panelLayout) putLegendBelow(left, width vg.Length) {
+	below := p.legends(width)
+	p.legend, p.legendBelow, p.legendLeft, p.legendRight = below[len(below)-1], true, left, left+width
+}
+
+// spreadLegends lets a legend that is taller than its panel run under the neighbours that have none there.
+func spreadLegends(row []*panelLayout) {
+	free := 0 // the first panel with nothing under it
+	for i, p := range row {
+		if !p.legendBelow {
+			continue
+		}
+		last := i
+		if p.legend.size.Y > p.Size().Y {
+			for last+1 < len(row) && !row[last+1].legendBelow {
+				last++
+			}
+			for _, other := range row[free : last+1] {
+				p.legendDrop = max(p.legendDrop, other.xLabel.height()-p.xLabel.height())
+			}
+			p.putLegendBelow(row[free].cellLeft, row[last].cellLeft+row[last].cellWidth-row[free].cellLeft)
+		}
+		free = last + 1
+	}
 }
 
 // placeNotice puts the notice as near the middle as the data allows, and returns the box it takes, if any.

@@ -23,11 +23,13 @@ type panelLayout struct {
 	xLabel, yLabel block
 	xTicks, yTicks []plot.Tick
 
-	legend      legend
-	legendAt    spot
-	legendBelow bool
-	notice      block
-	noticeAt    spot
+	legend                  legend
+	legendAt                spot
+	legendBelow             bool
+	legendLeft, legendRight vg.Length // the room for a legend below
+	legendDrop              vg.Length // clears the taller axis labels of the neighbours that it runs under
+	notice                  block
+	noticeAt                spot
 }
 
 // margins is the room beside a frame, within its cell.
@@ -74,7 +76,7 @@ const xTicksHeight = tickGap + lineHeight*tickSize
 func (p *panelLayout) below() vg.Length {
 	height := xTicksHeight + p.xLabel.height()
 	if p.legendBelow {
-		height += labelGap + p.legend.size.Y
+		height += p.legendDrop + labelGap + p.legend.size.Y
 	}
 	return height
 }
@@ -85,7 +87,7 @@ func (p *panelLayout) legendBox() vg.Rectangle {
 	if !p.legendBelow {
 		return p.legendAt.box(p.Rectangle, size)
 	}
-	left := min(p.Center().X-size.X/2, p.cellLeft+p.cellWidth-size.X)
+	left := max(p.legendLeft, min(p.Center().X-size.X/2, p.legendRight-size.X))
 	return vg.Rectangle{Max: size}.Add(vg.Point{X: left, Y: p.Min.Y - p.below()})
 }
 

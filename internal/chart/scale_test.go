@@ -27,6 +27,7 @@ func TestTicks(t *testing.T) {
 		{Axis{Integer: true}, 0, 2, "0 1 2"},
 		{Axis{Log: true}, 0.5, 10, "0.5 1 2 5 10"},
 		{Axis{Log: true}, 0.5, 5, "0.5 1 2 5"},
+		{Axis{Log: true}, 0.25, 4, "0.25 0.5 1 2 4"},
 		{Axis{Log: true}, 2, 5, "2.0 2.5 3.0 3.5 4.0 4.5 5.0"},
 		{Axis{Log: true}, 100, 1e6, "10² 10³ 10⁴ 10⁵ 10⁶"},
 		{Axis{Log: true}, 1e-20, 1, "10⁻²⁰ 10⁻¹⁵ 10⁻¹⁰ 10⁻⁵ 10⁰"},

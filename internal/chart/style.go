@@ -97,16 +97,34 @@ func radialShape(count int, degrees float64, radii ...float64) *shape {
 	return &shape{appendPolygon(nil, polygon)}
 }
 
-// drawMarker draws the series' marker: solid, open or tinted, by its variant.
+// drawMarker draws the series' marker: solid, open, tinted or half open, by its variant.
 func (s *Series) drawMarker(on *sheet, at vg.Point, radius vg.Length) {
 	outline := markerShapes()[wrapIndex(s.Colour, PaletteSize)]
 	colour := colourOf(s.Colour)
 	on.imprint(colour, imprint{shape: outline, at: at, size: radius})
-	fills := []color.NRGBA{colour, white, mix(white, colour, 0.4)}
-	if fill := fills[wrapIndex(s.Variant, len(fills))]; fill != colour {
-		on.imprint(fill, imprint{shape: outline, at: at, size: radius - 0.7})
+	inside := imprint{shape: outline, at: at, size: radius - 0.7}
+	switch wrapIndex(s.Variant, 4) {
+	case 1:
+		on.imprint(white, inside)
+	case 2:
+		on.imprint(mix(white, colour, 0.4), inside)
+	case 3:
+		inside.shape, inside.size = markerHalves()[wrapIndex(s.Colour, PaletteSize)], radius-0.5
+		on.imprint(white, inside)
 	}
 }
+
+// markerHalves are the left halves of the markers, which are symmetric enough to be cut by moving their corners.
+var markerHalves = sync.OnceValue(func() (halves [PaletteSize]*shape) {
+	for i, whole := range markerShapes() {
+		halves[i] = &shape{slices.Clone(whole.path)}
+		for j := range halves[i].path {
+			corner := &halves[i].path[j].Pos
+			corner.X = min(corner.X, 0)
+		}
+	}
+	return halves
+})
 
 // faintColour is translucent, so that dots pile up and histograms show through each other.
 func (s *Series) faintColour() color.NRGBA {

@@ -126,6 +126,10 @@ func scientificLabel(v float64) string {
 
 func (s scale) logChoices(yield func([]plot.Tick) bool) {
 	if s.hi-s.lo < mostTicks {
+		// Doublings serve where 1, 2 and 5 would leave both ends bare, as from 0.25 to 4.
+		if twos := s.doublings(); len(twos) <= mostTicks && len(twos) >= len(labelled(s.logTicks("125", 1)))+2 && !yield(twos) {
+			return
+		}
 		for _, mantissas := range []string{"123456789", "125", "13"} {
 			if !yield(s.logTicks(mantissas, 1)) {
 				return
@@ -137,6 +141,20 @@ func (s scale) logChoices(yield func([]plot.Tick) bool) {
 			return
 		}
 	}
+}
+
+// doublings labels the powers of two, on an axis where all of them are short to write.
+func (s scale) doublings() (ticks []plot.Tick) {
+	const slack = 1e-9
+	first, last := math.Ceil(s.lo/math.Log10(2)-slack), math.Floor(s.hi/math.Log10(2)+slack)
+	if first < -3 || last > 10 || s.Integer && first < 0 {
+		return nil
+	}
+	for power := first; power <= last; power++ {
+		v := math.Exp2(power)
+		ticks = append(ticks, plot.Tick{Value: v, Label: strconv.FormatFloat(v, 'f', -1, 64)})
+	}
+	return ticks
 }
 
 // logTicks labels the given leading digits in every stride-th decade.
