@@ -256,11 +256,9 @@ func (m pending) judge(level Level) Marker {
 	default:
 		m.Judgement = derive(m.quantity, m.limits, parts)
 	}
-	if m.Verdict == Agrees && m.tooCoarse(m.quantity) {
+	// A derived quantity is no further measurement, so the verdict on its inputs stands.
+	if m.Verdict == Agrees && m.quantity.Derive == nil && m.tooCoarse() {
 		m.Verdict, m.Thin = Undecided, true
-		if m.quantity.Derive != nil {
-			m.Reason = "the means that it follows from agree"
-		}
 		m.Reason += fmt.Sprintf(", but a resolution of %s is too coarse to test %s", m.Resolution.Rough(), m.Quantity)
 	}
 	return m.Marker

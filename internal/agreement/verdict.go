@@ -3,7 +3,6 @@ package agreement
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"linspec/internal/maths/model"
 	"linspec/internal/number"
@@ -125,17 +124,8 @@ func derive(q *schema.Quantity, limits []*limit, parts []Judgement) Judgement {
 const coarsestShare = 0.1
 
 // tooCoarse reports whether a marker's bounds are too wide to say anything about its quantity.
-// A quantity with poles is measured by its angle, in which a large value is an ordinary one.
-func (m *Marker) tooCoarse(q *schema.Quantity) bool {
-	theory, resolution := float64(m.Theory), float64(m.Resolution)
-	switch {
-	case q.Poles:
-		theory = math.Atan(theory)
-		resolution = max(math.Atan(float64(m.High))-theory, theory-math.Atan(float64(m.Low)))
-	case strings.HasSuffix(q.Name, "_pct"):
-		theory, resolution = theory/100, resolution/100
-	}
-	return !(resolution <= max(coarsest, coarsestShare*math.Abs(theory)))
+func (m *Marker) tooCoarse() bool {
+	return !(float64(m.Resolution) <= max(coarsest, coarsestShare*math.Abs(float64(m.Theory))))
 }
 
 // TestedBelow reports whether both dimensions that bound the limit are smaller than the marker's own.

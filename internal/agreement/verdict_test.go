@@ -17,10 +17,8 @@ func TestCoarseResolutionIsNoAgreement(t *testing.T) {
 		{"mse", 5, 3.9, 5.5, Undecided},
 		{"mse", 3.5e8, 3e8, 4.37e8, Undecided},
 		{"mse", 200, 195, 205, Agrees},
-		{"ratio", 0.6, 0.15, 0.9, Undecided},
-		{"gain_pct", 10, 7, 13, Agrees},
-		{"theta", 20, 10, 45, Agrees},
-		{"theta", 0.6, 0.3, 23, Undecided},
+		{"rho_s", 0.6, 0.15, 0.9, Undecided},
+		{"theta", 0.6, 0.3, 23, Agrees}, // as its overlaps do
 	} {
 		q, err := schema.LookupQuantity(c.quantity)
 		if err != nil {
