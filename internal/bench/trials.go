@@ -93,7 +93,7 @@ func trialsTable() {
 func modelsTable() {
 	deltas := []string{"0.5", "1", "2", "3", "5", "8", "12"}
 	header(append([]string{"d", "Link", "Prior", "δ = " + deltas[0]}, deltas[1:]...)...)
-	for _, c := range []struct{ d, trials int }{{1000, 500}, {10_000, 30}, {50_000, 4}} {
+	for _, c := range []struct{ d, trials int }{{1000, 500}, {10_000, 60}, {50_000, 4}} {
 		for _, model := range slices.Sorted(maps.Keys(links)) {
 			gaussian, binary := []string{fmt.Sprint(c.d), model, "Gaussian"}, []string{"", "", "binary"}
 			for _, delta := range deltas {

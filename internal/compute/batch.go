@@ -79,12 +79,12 @@ func (r *runner) batchTask(w *Work, indices []int, bytes int64) *pipeline.Task {
 		if err != nil {
 			return nil, err
 		}
-		mem, err := arena.New(trialCtx, bytes)
+		mem, err := r.spares.take(trialCtx, bytes)
 		if err != nil {
 			r.fault(s, indices[0], err)
 			return nil, nil
 		}
-		defer mem.Close()
+		defer r.spares.put(mem)
 
 		var finished []pipeline.Record
 		since, seeds := time.Now(), s.point.Spec.TrialSeeds()

@@ -58,12 +58,16 @@ func (r *runner) setAside() error {
 	return nil
 }
 
+func (p *Plan) largestTrial() (bytes int64) {
+	for _, s := range p.sources {
+		bytes = max(bytes, s.cost.Bytes)
+	}
+	return bytes
+}
+
 // heapBytes allows for every core to retry the largest trial.
 func (r *runner) heapBytes() int64 {
-	largest := r.plan.DrawingCost().Bytes
-	for _, s := range r.plan.sources {
-		largest = max(largest, 2*s.cost.Bytes)
-	}
+	largest := max(r.plan.DrawingCost().Bytes, 2*r.plan.largestTrial())
 	return r.Memory - r.Memory/50 - codeBytes - min(int64(r.Jobs)*min(largest, r.pool), r.pool)
 }
 

@@ -57,6 +57,7 @@ type runner struct {
 	plan      *Plan
 	pool      int64 // the memory that trials share
 	progress  Progress
+	spares    spares
 	batch     float64         // seconds
 	trialTime context.Context // ends at Until
 	valid     atomic.Bool
@@ -87,6 +88,9 @@ func (p *Plan) Run(ctx context.Context, options Options, then ...*pipeline.Task)
 		flusher.Go(func() { r.flushUntilDone(ctx, cancel) })
 	}
 	err := r.schedule(ctx, r.graph(then))
+	if err == nil { // otherwise a task may still be running
+		r.spares.close()
+	}
 	cancel(nil)
 	flusher.Wait()
 	report := r.report(err == nil)
@@ -264,7 +268,7 @@ func (r *runner) open() error {
 	}
 	seconds := float64(r.progress.PlannedCost.Load()) / 1e6
 	r.batch, r.progress.start = max(min(seconds/float64(32*r.Jobs), 0.25), 0.004, seconds/50_000), time.Now()
-	r.progress.HeapBytes = r.heapBytes()
+	r.progress.HeapBytes, r.spares = r.heapBytes(), newSpares(r.Jobs, r.plan.largestTrial(), r.pool)
 	r.valid.Store(true)
 	if r.Started != nil && r.trialTime.Err() == nil {
 		r.Started(&r.progress)

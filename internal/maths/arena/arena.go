@@ -42,6 +42,12 @@ func New(ctx context.Context, bytes int64) (*Arena, error) {
 	return &Arena{ctx: ctx, memory: memory}, nil
 }
 
+// Reuse hands the arena to work under another context, if it has the bytes. Its pages are then warm.
+func (a *Arena) Reuse(ctx context.Context, bytes int64) bool {
+	a.ctx = ctx
+	return int64(len(a.memory)) >= bytes
+}
+
 // Close returns the memory to the system.
 func (a *Arena) Close() error { return unix.Munmap(a.memory) }
 

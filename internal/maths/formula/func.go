@@ -145,13 +145,12 @@ func (n *node) buffers() int {
 	return most
 }
 
-// eval writes size values to the start of scratch, and uses the rest for its operands.
+// eval returns size values: an argument's own, or else the start of scratch, whose rest serves the operands.
 func (n *node) eval(scratch []float64, arguments [][]float64, from, size int) []float64 {
 	dst := scratch[:size]
 	switch {
 	case n.name != "":
-		copy(dst, arguments[n.argument][from:from+size])
-		return dst
+		return arguments[n.argument][from : from+size]
 	case n.op == nil:
 		dst[0] = n.number
 		for filled := 1; filled < size; filled *= 2 {

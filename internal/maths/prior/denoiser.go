@@ -12,6 +12,7 @@ type Denoiser struct{ terms []term }
 // A term is one component's share of the law of R, and the posterior within it.
 type term struct {
 	centre, variance, logPeak float64 // of R
+	rate                      float64 // 1/(2·variance)
 	mean, gain, spread        float64 // X given r has mean + gain·(r − centre) and variance spread
 }
 
@@ -21,7 +22,7 @@ func (p *Prior) Denoiser(s float64) Denoiser {
 	for k, c := range p.Components {
 		variance := 1 + s*s*c.Variance
 		terms[k] = term{
-			centre: s * c.Mean, variance: variance, logPeak: math.Log(c.Weight / math.Sqrt(2*math.Pi*variance)),
+			centre: s * c.Mean, variance: variance, rate: 0.5 / variance, logPeak: math.Log(c.Weight / math.Sqrt(2*math.Pi*variance)),
 			mean: c.Mean, gain: s * c.Variance / variance, spread: c.Variance / variance,
 		}
 	}
@@ -45,17 +46,17 @@ func (d Denoiser) At(r float64) Posterior {
 	for k := range d.terms {
 		t := &d.terms[k]
 		offset := r - t.centre
-		logWeight, mean := t.logPeak-offset*offset/(2*t.variance), t.mean+t.gain*offset
+		logWeight, mean := t.logPeak-t.rate*offset*offset, t.mean+t.gain*offset
 		if k == 0 {
 			p = Posterior{mean, t.spread, logWeight, 1}
 			continue
 		}
-		before, weight := p.sum, math.Exp(-math.Abs(logWeight-p.logLargest))
-		if logWeight > p.logLargest {
-			before, weight, p.logLargest = before*weight, 1, logWeight
-		}
-		p.sum = before + weight
-		old, added, step := before/p.sum, weight/p.sum, mean-p.Mean
+		// Weighed without a branch, which the data would make unpredictable.
+		lesser, likelier := math.Exp(-math.Abs(logWeight-p.logLargest)), 0.5+math.Copysign(0.5, logWeight-p.logLargest)
+		before, weight := p.sum*(likelier*lesser+(1-likelier)), likelier+(1-likelier)*lesser
+		p.sum, p.logLargest = before+weight, max(logWeight, p.logLargest)
+		perSum := 1 / p.sum
+		old, added, step := before*perSum, weight*perSum, mean-p.Mean
 		p.Variance = old*p.Variance + added*t.spread + old*added*step*step
 		p.Mean += added * step
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"linspec/internal/maths/random"
 	"linspec/internal/maths/simd"
@@ -132,6 +131,11 @@ func (p *Prior) Draw(x []float32, stream *random.Stream) (amplitude float64) {
 	return amplitude
 }
 
+// pick counts the cumulative weights below a uniform by their sign bits, with no branch to mispredict.
 func (p *Prior) pick(uniform float64) *Component {
-	return &p.Components[sort.SearchFloat64s(p.cumulative[:len(p.cumulative)-1], uniform)]
+	below := uint64(0)
+	for _, total := range p.cumulative[:len(p.cumulative)-1] {
+		below += math.Float64bits(total-uniform) >> 63
+	}
+	return &p.Components[below]
 }
