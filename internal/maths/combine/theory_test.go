@@ -159,9 +159,9 @@ func BenchmarkCurve(b *testing.B) {
 		})
 	}
 	b.Run("a channel per point", func(b *testing.B) {
-		for b.Loop() {
+		for round := 0.0; b.Loop(); round++ {
 			for i := range 200 {
-				Must(predict(GLM(fmt.Sprintf("0.5 + %v*x + 0.5*x^2", float64(i)/133), 0.2, 2, 0)))
+				Must(predict(GLM(fmt.Sprintf("0.5 + %v*x + 0.5*x^2", float64(i)/133), 0.2+1e-9*round, 2, 0)))
 			}
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"linspec/internal/maths/channel"
+	"linspec/internal/maths/glm"
 	"linspec/internal/maths/matrix"
 	"linspec/internal/maths/model"
 	. "linspec/internal/maths/modeltest"
@@ -137,9 +138,6 @@ func BenchmarkTrial(b *testing.B) {
 	}{
 		{"δ=0.5", leaky(0.5, 1000)}, {"δ=2", leaky(2, 1000)}, {"δ=5", leaky(5, 1000)}, {"δ=12", leaky(12, 1000)},
 		{"d=10000", leaky(5, 10_000)}, {"binary", binary}, {"dense", on(matrix.Dense, leaky(5, 1000))},
-		{"optimal", with(leaky(5, 1000), "optimal", "optimal")}, {"joint", with(leaky(5, 1000), "joint", "joint")},
-		{"poisson", noisy(GLM("(x + 0.3)^2", 0, 5, 1000), channel.Poisson)},
-		{"bernoulli", noisy(GLM("sigmoid(x^2 + x - 2)", 0, 5, 1000), channel.Bernoulli)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			simulator, mem, seeds := Must(NewSimulator(c.spec, false)), Arena(b), c.spec.TrialSeeds()
@@ -151,7 +149,37 @@ func BenchmarkTrial(b *testing.B) {
 				})
 			}
 			b.ReportMetric(float64(steps)/float64(count), "steps")
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(steps), "ns/step")
+		})
+	}
+}
+
+// A step costs more the later it comes, so models are compared over the same
+// number of steps, with their sampling and preprocessing included.
+func BenchmarkStep(b *testing.B) {
+	const steps = 25
+	paper := GLM("max(x, -0.4*x)", 0.4, 5, 1000)
+	for _, c := range []struct {
+		name string
+		spec model.Spec
+	}{
+		{"paper", paper}, {"optimal", with(paper, "optimal", "optimal")}, {"joint", with(paper, "joint", "joint")},
+		{"noiseless optimal", with(GLM("0.3*x + x^2", 0, 5, 1000), "optimal", "optimal")},
+		{"poisson", noisy(GLM("(x + 0.3)^2", 0, 5, 1000), channel.Poisson)},
+		{"bernoulli", noisy(GLM("sigmoid(x^2 + x - 2)", 0, 5, 1000), channel.Bernoulli)},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			simulator, mem, seeds := Must(NewSimulator(c.spec, false)), Arena(b), c.spec.TrialSeeds()
+			for trial := 0; b.Loop(); trial++ {
+				_ = mem.Run(func() {
+					in := glm.DrawRotated(mem, c.spec, seeds.Trial(trial))
+					z := simulator.Preprocess(mem, in, nil)
+					in.Sensing.TransposeTimes(z.Linear)
+					for step, krylov := 0, in.Sensing.Krylov(z.Spectral); step < steps; step++ {
+						krylov.Step()
+					}
+				})
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(steps*b.N), "ns/step")
 		})
 	}
 }

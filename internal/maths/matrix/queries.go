@@ -30,10 +30,14 @@ type queries struct {
 
 	owed      []float64 // the multiples of the other rows that the last has yet to be given
 	unsure    bool      // whether the last row's skew has to be measured
+	drift     float64   // how large that skew could be if none were, in roundings
 	onNormals []float64 // qⱼ·g
 
 	c, dots, mix []float64 // scratch
 }
+
+// maxDrift is the skew, in float32 roundings, that is left unmeasured.
+const maxDrift = 16
 
 func (q *queries) first(u []float32, length float64) {
 	q.rows = arena.Append(q.mem, q.rows, u[:simd.Padded(q.n)])
@@ -106,9 +110,10 @@ func (q *queries) split(k int) []float64 {
 	}
 	length := math.Sqrt(rest)
 	q.onNormals[k] = (q.onNormals[k] - floats.Dot(q.mix, q.onNormals[:k])) / length
-	// A row inherits the others' skew, times ‖c‖/length. Where that factor nears
-	// 1, as it does for n < d, the skew would grow at every step if left unmeasured.
-	q.unsure = rest < 0.6*q.dots[k]
+	// A row inherits the others' skew, times ‖c‖/length, and adds its own rounding.
+	// Where that factor passes 1, as it does for n < d, the skew would grow at every step if left unmeasured.
+	q.drift = min(1+q.drift*math.Sqrt(max(q.dots[k]-rest, 0)/rest), 4*maxDrift)
+	q.unsure = q.drift > maxDrift
 	q.keep(length)
 	q.c = arena.Append(q.mem, q.c, length)
 	return q.c
