@@ -110,9 +110,9 @@ func (q *queries) split(k int) []float64 {
 	}
 	length := math.Sqrt(rest)
 	q.onNormals[k] = (q.onNormals[k] - floats.Dot(q.mix, q.onNormals[:k])) / length
-	// A row inherits the others' skew, times ‖c‖/length, and adds its own rounding.
+	// A row inherits the others' skew, times ‖c‖/length, and adds its own rounding, which Pythagoras magnifies.
 	// Where that factor passes 1, as it does for n < d, the skew would grow at every step if left unmeasured.
-	q.drift = min(1+q.drift*math.Sqrt(max(q.dots[k]-rest, 0)/rest), 4*maxDrift)
+	q.drift = min(q.dots[k]/rest+q.drift*math.Sqrt(max(q.dots[k]-rest, 0)/rest), 4*maxDrift)
 	q.unsure = q.drift > maxDrift
 	q.keep(length)
 	q.c = arena.Append(q.mem, q.c, length)
