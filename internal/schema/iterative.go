@@ -87,6 +87,6 @@ func samplingError(name, of string, id model.Quantity) *Quantity {
 
 var iterativeNotices = []Notice{
 	{model.StuckAtZero, `The start has no overlap with the signal and no step gains any, so the predicted overlap stays 0. Try init = "spectral", with a method that has it, such as bayes_amp.`},
-	{model.NoSpectralStart, `Below its threshold the spectral estimate has no overlap, so a spectral start is the prior mean there. If trials of "combine" show an overlap, clip $T_s$ lower.`},
+	{model.NoSpectralStart, `Below its threshold the spectral estimate has no overlap, so a spectral start is the prior mean there. For a GLM, another $T_s$ may have a lower threshold.`},
 	{model.Diverges, "The method diverges, or a formula is undefined, so its later steps have no prediction. Try a shorter step, or divide by v_rms."},
 }
