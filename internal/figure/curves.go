@@ -18,6 +18,7 @@ func (b *builder) curves(p *manifest.Panel, panel *chart.Panel) {
 	panel.X.Label, panel.X.Integer = cmp.Or(panel.X.Label, p.X.Title()), p.X.Range.Whole
 	panel.Y.Label = cmp.Or(panel.Y.Label, axisLabel(p))
 	theory, bothFail, anyLine := b.theory(p), true, false
+	marked := map[*results.SummaryRow]bool{} // the parts of a series share their end points
 	for i, st := range styles(p, func(s *manifest.Series) (string, int) { return s.Quantity.Label, s.Quantity.Colour }) {
 		s := p.Series[i]
 		series := chart.Series{Label: st.label, Colour: st.colour, Variant: st.variant}
@@ -34,7 +35,8 @@ func (b *builder) curves(p *manifest.Panel, panel *chart.Panel) {
 		bothFail = bothFail && len(rows) > 0
 		for _, j := range s.Simulated() {
 			// Where the limit is infinite, a marker would show only the finite size.
-			if row := b.summary(s, j); row != nil && !math.IsInf(row.Theory, 0) {
+			if row := b.summary(s, j); row != nil && !math.IsInf(row.Theory, 0) && !marked[row] {
+				marked[row] = true
 				series.Markers = append(series.Markers, chart.Marker{X: s.Xs[j], Y: row.Mean, Error: row.StdErr})
 				b.explain(s.Quantity, row)
 			}
