@@ -3,10 +3,8 @@ package main
 import (
 	"encoding/csv"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,19 +25,6 @@ func table(t *testing.T, text string) (rows []map[string]string) {
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-func expectEmpty(t *testing.T, dir string) {
-	t.Helper()
-	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && filepath.Ext(path) != ".toml" && filepath.Ext(path) != ".lock" {
-			t.Errorf("%s was written", path)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestTheoryAndSimulatePrintTidyCSV(t *testing.T) {
@@ -68,10 +53,12 @@ func TestTheoryAndSimulatePrintTidyCSV(t *testing.T) {
 	if row := table(t, failing.stdout)[0]; row["link"] != "(-x^2)" || row["gain_pct"] != "" || row["rho_linear"] != "0" {
 		t.Errorf("theory printed %v", row)
 	}
-	expectEmpty(t, dir)
+	if written, err := os.ReadDir(dir); err != nil || len(written) > 0 {
+		t.Errorf("files were written: %v, %v", written, err)
+	}
 }
 
-func TestBadInputExitsWith2BeforeAnythingIsWritten(t *testing.T) {
+func TestBadInputExitsWith2BeforeAnyTrial(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	writeFile(t, dir, "late.toml", "[params]\nlink = 'x'\ndelta = 2\n[[panel]]\n[[panel]]\nparams.spectral = 'y'\n")
@@ -98,9 +85,13 @@ func TestBadInputExitsWith2BeforeAnythingIsWritten(t *testing.T) {
 		"no results yet":                   {"plot", "fig1"},
 		"unknown flag":                     {"--jbos=2"},
 	} {
-		reproduce(t, dir, arguments...).expect(t, 2, want)
+		if stderr := reproduce(t, dir, arguments...).expect(t, 2, want).stderr; strings.Contains(stderr, "trials, about") {
+			t.Errorf("%v started trials:\n%s", arguments, stderr)
+		}
 	}
-	expectEmpty(t, dir)
+	for path := range outputs(t, dir) { // theory that took over a second may be in the cache
+		t.Errorf("%s was written", path)
+	}
 }
 
 func TestNewGivesAManifestThatRunsAndOverwritesNothing(t *testing.T) {
