@@ -81,11 +81,12 @@ func (r *reader) sweep(p *schema.Parameter, n *node) sweep {
 			}
 		}
 	}
-	if len(r.mistakes) > before {
+	switch {
+	case len(r.mistakes) > before:
 		s.values = nil
-	} else if len(s.values) == 0 {
+	case len(s.values) == 0:
 		r.failf(n, p.Name, "the list is empty")
-	} else if p == schema.Trials && len(s.values) > 1 {
+	case p == schema.Trials && len(s.values) > 1:
 		r.failf(n, p.Name, "give one count: a point has one set of trials, of which the first are those of any smaller count")
 	}
 	return s
