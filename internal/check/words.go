@@ -240,7 +240,7 @@ func (e *Experiment) resolution() string {
 	if slices.Sort(all); len(all) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("; those that agree are resolved to %v (median), %v at worst%s", all[len(all)/2], all[len(all)-1], scale)
+	return fmt.Sprintf("; measured quantities that agree are resolved to %v (median), %v at worst%s", all[len(all)/2], all[len(all)-1], scale)
 }
 
 func (e *Experiment) enginesPart() Part {
