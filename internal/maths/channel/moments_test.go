@@ -76,6 +76,8 @@ func TestTheSupremumIsTheTrueOne(t *testing.T) {
 		{"x", Noise{Gaussian, 0.1}, "tanh(y/50)", 1},
 		{"x", Noise{Gaussian, 0.1}, "y*exp(-y^2/2)", math.Exp(-0.5)},
 		{"x", Noise{Gaussian, 0}, "y < 1.234 ? y : 0", 1.234},
+		{"x", Noise{Gaussian, 0.1}, "y - max(y - 3.3, 0)", 3.3},
+		{"x^2", Noise{Gaussian, 0}, "y - softplus(y - 3.3)", 3.3},
 		{"tanh(x)", Noise{Gaussian, 0}, "y", 1},
 		{"abs(x)", Noise{Gaussian, 0}, "1 - 1/y^2", 1},
 		{"sign(x)", Noise{Gaussian, 0}, "2 - y^2", 1},

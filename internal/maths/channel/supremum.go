@@ -23,6 +23,12 @@ func (c *Channel) Supremum(f Function) (float64, error) {
 		f.Eval(y, y)
 		return y[0]
 	}
+	// Far out, a formula such as y − max(y − 3.3, 0) is off by the rounding of y, which must not pass for its supremum.
+	atLeast := func(x float64) float64 {
+		y := []float64{x}
+		c.outputAt(y, y)
+		return at(x) - 1e-15*math.Abs(y[0])
+	}
 	s := c.support()
 	top := math.Inf(-1)
 	for _, y := range s.atoms {
@@ -42,14 +48,14 @@ func (c *Channel) Supremum(f Function) (float64, error) {
 		top = max(top, inside)
 	}
 	for _, direction := range c.openEnds() {
-		far, err := supremumFarOut(at, direction, c.Noise.Kind == Poisson)
+		far, err := supremumFarOut(at, atLeast, direction, c.Noise.Kind == Poisson)
 		if err != nil {
 			return 0, err
 		}
 		top = max(top, far)
 	}
 	if c.Noise.Kind == Gaussian && !c.Noiseless() {
-		beyond, err := supremumAtFarBreaks(f, at, s.edges[0], s.edges[len(s.edges)-1])
+		beyond, err := supremumAtFarBreaks(f, at, atLeast, s.edges[0], s.edges[len(s.edges)-1])
 		return max(top, beyond), err
 	}
 	return top, nil
@@ -127,7 +133,7 @@ func hasPole(at func(float64) float64, p quad.Panel) bool {
 
 // supremumAtFarBreaks looks at the poles, kinks and jumps outside the likely
 // outputs, which run from low to high. Gaussian noise reaches them all.
-func supremumAtFarBreaks(f Function, at func(float64) float64, low, high float64) (float64, error) {
+func supremumAtFarBreaks(f Function, at, atLeast func(float64) float64, low, high float64) (float64, error) {
 	top := math.Inf(-1)
 	for _, side := range [][2]float64{{low, -1}, {high, 1}} {
 		var grid []float64
@@ -145,7 +151,7 @@ func supremumAtFarBreaks(f Function, at func(float64) float64, low, high float64
 				return 0, ErrUnbounded
 			}
 			from, to := inset(p)
-			for _, v := range []float64{at(from), at(to)} {
+			for _, v := range []float64{atLeast(from), atLeast(to)} {
 				if v > top {
 					top = v
 				}
@@ -160,7 +166,7 @@ func supremumAtFarBreaks(f Function, at func(float64) float64, low, high float64
 func keepsGrowing(a, b, c float64) bool { return b > a && c-b > 0.5*(b-a) && c-b > 1e-4*math.Abs(c) }
 
 // supremumFarOut follows a function out to 10⁴⁸, where NaN is taken for overflow.
-func supremumFarOut(at func(float64) float64, direction float64, counts bool) (float64, error) {
+func supremumFarOut(at, atLeast func(float64) float64, direction float64, counts bool) (float64, error) {
 	var x, values []float64
 	var records [4]float64 // the greatest value up to 10¹², 10²⁴, 10³⁶ and 10⁴⁸
 	top := math.Inf(-1)
@@ -182,9 +188,14 @@ func supremumFarOut(at func(float64) float64, direction float64, counts bool) (f
 		return 0, ErrUnbounded
 	}
 	for _, i := range solve.Peaks(values) {
-		if v := at(solve.Maximum(at, x[i-1], x[i+1])); v > top && !counts {
-			top = v
+		if !counts {
+			x = append(x, solve.Maximum(at, x[i-1], x[i+1]))
 		}
 	}
-	return top, nil
+	// The last value is the limit itself: rounding there is either 0 or so large that it was refused above.
+	candidates := []float64{math.Inf(-1), values[len(values)-1]}
+	for _, place := range x {
+		candidates = append(candidates, atLeast(place))
+	}
+	return slices.Max(slices.DeleteFunc(candidates, math.IsNaN)), nil
 }
