@@ -49,7 +49,7 @@ func (r *reader) expandPanel(p *Panel, params, overrides scope) {
 			// A swept parameter that does not apply to this series would repeat it.
 			if first := template.Grid[0]; !seen[first.Settings.ID()] {
 				seen[first.Settings.ID()] = true
-				template.Swept = slices.DeleteFunc(settings, func(s schema.Setting) bool {
+				template.Swept = slices.DeleteFunc(slices.Clone(settings), func(s schema.Setting) bool {
 					_, applies := first.Settings.Get(s.Name)
 					return !applies || len(across[across.find(s.Name)].values) == 1
 				})
@@ -67,19 +67,33 @@ func (r *reader) expandPanel(p *Panel, params, overrides scope) {
 // anyDelta lets a function be drawn from a manifest that gives no δ.
 var anyDelta = scope{{Parameter: schema.Delta, values: []schema.Value{{Number: 1}}}}
 
+// functionOf identifies the function that a point has under a name.
+func functionOf(spec model.Spec, subject string) string {
+	f, ok := map[string]model.Preprocessor{"linear": spec.Linear, "spectral": spec.Spectral}[subject]
+	switch {
+	case !ok:
+		return spec.Link.String()
+	case f.Rule == model.Joint:
+		return fmt.Sprint(spec.ChannelKey(), f, spec.Delta)
+	}
+	return fmt.Sprint(spec.ChannelKey(), f)
+}
+
+// restsOnAnyDelta reports whether a function depends on a δ that the manifest does not give.
+func restsOnAnyDelta(p *schema.Point, subject string) bool {
+	if delta, _ := p.Settings.Get(schema.Delta.Name); delta.Place != "" {
+		return false
+	}
+	other, err := p.With(schema.Delta, schema.Value{Number: 2})
+	return err != nil || functionOf(other.Spec, subject) != functionOf(p.Spec, subject)
+}
+
 // distinctFunctions drops the series that draw the same function as an earlier
 // one, and from the others' labels the parameters that then no longer vary.
 func distinctFunctions(all []*Series) (kept []*Series) {
 	seen := map[string]bool{}
 	for _, s := range all {
-		spec := s.Grid[0].Spec
-		identity := spec.Link.String()
-		if f, ok := map[string]model.Preprocessor{"linear": spec.Linear, "spectral": spec.Spectral}[s.Subject]; ok {
-			if identity = spec.ChannelKey() + f.String(); f.Rule == model.Joint {
-				identity += fmt.Sprint(spec.Delta)
-			}
-		}
-		if identity = fmt.Sprint(s.Entry, s.Subject, identity); !seen[identity] {
+		if identity := fmt.Sprint(s.Entry, s.Subject, functionOf(s.Grid[0].Spec, s.Subject)); !seen[identity] {
 			kept, seen[identity] = append(kept, s), true
 		}
 	}
@@ -217,6 +231,8 @@ func (r *reader) addSeries(p *Panel, template Series, names []string, at *node) 
 			}
 		} else if _, has := first.Settings.Get(name); p.Kind == Function && !has {
 			r.failf(at, "y", "method %q of problem %q has no %s", first.Method.Name, first.Spec.Problem, name)
+		} else if p.Kind == Function && restsOnAnyDelta(first, name) {
+			r.failf(at, "delta", "missing; the function %s depends on it", name)
 		} else if p.Kind != Function && !slices.Contains(first.Method.Measured, model.RhoL) {
 			r.failf(at, "kind", `a %s panel shows the estimates of method = "combine"`, p.Kind)
 		}
