@@ -44,6 +44,6 @@ func (s spares) put(mem *arena.Arena) {
 
 func (s spares) close() {
 	for range len(s) {
-		spares(nil).put(<-s)
+		_ = (<-s).Close()
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"linspec/internal/manifest"
 	"linspec/internal/maths/arena"
 	"linspec/internal/maths/channel"
-	"linspec/internal/maths/combine"
 	"linspec/internal/maths/jointlaw"
 	"linspec/internal/maths/model"
 	"linspec/internal/maths/preprocess"
@@ -142,11 +141,11 @@ const maxDots = 2500
 
 // entries draws Theorem 1's prediction and, given memory, the entries of the first trial.
 func (s *sketch) entries(mem *arena.Arena, spec model.Spec, kind manifest.Kind, subject string) error {
-	simulator, err := combine.NewSimulator(spec, false)
+	pair, err := preprocess.Resolve(spec)
 	if err != nil {
 		return err
 	}
-	if pair, _ := preprocess.Resolve(spec); (kind == manifest.Scatter || subject == "x_l") && pair.LinearPower == 0 ||
+	if (kind == manifest.Scatter || subject == "x_l") && pair.LinearPower == 0 ||
 		subject == "x_s" && pair.Tau == 0 {
 		return errors.New("an estimate is identically zero on this channel, so its entries have no density to draw")
 	}
@@ -156,7 +155,7 @@ func (s *sketch) entries(mem *arena.Arena, spec model.Spec, kind manifest.Kind, 
 			return err
 		}
 	}
-	overlaps := simulator.Limits().Overlaps
+	overlaps := pair.At(spec.Delta).Overlaps
 	switch {
 	case kind == manifest.Histogram && subject == "x_l":
 		s.histogram(coordinates, 1, jointlaw.Marginal(spec.Prior, overlaps.Linear))
